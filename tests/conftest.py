@@ -11,6 +11,7 @@ from diav.cli import main
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.register_profile("long", max_examples=5000, deadline=None, derandomize=False, database=None)
 settings.load_profile("quick")
 
 
