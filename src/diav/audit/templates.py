@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from diav.core.attribute import Kind
 from diav.core.column import Column
-from diav.core.errors import DiavError
+from diav.core.errors import DiavError, extra
 from diav.core.examples import Examples
 from diav.core.moments import moment_at, read_quantity
 from diav.core.words import Vocabulary, number_text, to_number
@@ -195,10 +195,7 @@ def native_template(X: Any, table: Examples, wanted: Sequence[int]) -> Template:
 
 def likely_frame(table: Examples, categories: bool) -> Any:
     """A pandas frame as a model was probably fitted on: numerals are numbers, True and False booleans."""
-    try:
-        import pandas
-    except ImportError:
-        raise DiavError("this model is called with a data frame. Install pandas.") from None
+    pandas = extra("pandas", "pandas")
 
     def values(column: Column) -> Any:
         words, complete = column.attribute.values, not column.gaps().any()

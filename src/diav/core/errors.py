@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
 
 
 class DiavError(ValueError):
@@ -42,6 +44,15 @@ def located(source: str | None, line: int | None = None) -> Iterator[None]:
             error.source = source
             error.line = error.line or line
         raise
+
+
+def extra(module: str, name: str) -> ModuleType:
+    """A module that comes with the extra of that name. If it is absent, the error says how to get it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise DiavError(f'this needs {package}. Install it with: pip install "diav[{name}]"') from None
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

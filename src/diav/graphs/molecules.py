@@ -3,10 +3,9 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from typing import Any, NamedTuple
 
-from diav.core.errors import DiavError, unknown
+from diav.core.errors import DiavError, extra, unknown
 from diav.formats.files import FilePath
 from diav.graphs.collection import Builder, Collection
 from diav.jit.progress import report
@@ -22,10 +21,7 @@ class Entry(NamedTuple):
 
 
 def _rdkit(module: str) -> Any:
-    try:
-        return import_module(f"rdkit.{module}")
-    except ImportError:
-        raise DiavError('molecules need RDKit. Install it with: pip install "diav[chemistry]"') from None
+    return extra(f"rdkit.{module}", "chemistry")
 
 
 def from_molecules(entries: Iterable[Entry]) -> Collection:

@@ -1,20 +1,20 @@
 """The interactive view as a notebook widget. Its other half is the end of draw/view.js."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from diav.core.concept import Concept
-from diav.core.errors import DiavError
+from diav.core.errors import DiavError, extra
 from diav.draw import live
 from diav.draw.diagram import Diagram
 from diav.draw.picture import Picture
 from diav.draw.webpage import view_script
 
-try:
+if TYPE_CHECKING:
     import anywidget
     import traitlets
-except ImportError:
-    raise DiavError('a widget needs anywidget. Install it with: pip install "diav[notebook]"') from None
+else:
+    anywidget, traitlets = extra("anywidget", "notebook"), extra("traitlets", "notebook")
 
 
 class Widget(anywidget.AnyWidget):
