@@ -1,22 +1,86 @@
-"""Files saved by the first version, which every later one must open. Never regenerate them."""
+"""Files saved by released versions, which every later one must open. Never regenerate them.
 
+`answers.json` holds what each model said of `table.csv` when it was saved: the first letter of each
+row's class or its cluster, and the size of the model.
+"""
+
+import json
 from pathlib import Path
 
 import pytest
+from headless import Bench
 
 import diav
+from diav import registry
+from diav.formation.saved import LEARNERS as FORMERS
+from diav.formats.document import KINDS
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parent / "saved" / "v1"
+ANSWERS = json.loads((SAVED / "answers.json").read_bytes())
+TABLE = diav.read_table(SAVED / "table.csv", keep=["baked on"])
+
+
+def test_every_kind_has_a_file():
+    assert {json.loads(path.read_bytes()).get("kind") for path in SAVED.glob("*.json")} >= set(KINDS)
+
+
+@pytest.mark.parametrize("name", registry.LEARNERS)
+def test_a_classifier_predicts_as_it_did(name):
+    model = diav.load(SAVED / f"{name}.json")
+    answers = "".join(label[0] for label in model.predict(TABLE))
+    assert {"answers": answers, "conditions": model.n_conditions_} == ANSWERS[name]
+
+
+@pytest.mark.parametrize("name", FORMERS)
+def test_a_hierarchy_sorts_as_it_did_and_goes_on_learning(name):
+    model = diav.load(SAVED / f"{name}.json")
+    answers = "".join(map(str, model.predict(TABLE)))
+    assert {"answers": answers, "concepts": len(list(model.hierarchy_.walk()))} == ANSWERS[name]
+    assert model.partial_fit(TABLE).hierarchy_.count() == 16 + len(TABLE)
 
 
 @pytest.mark.parametrize(
     ("name", "table", "right"),
     [("rules", "robots-training", 15), ("vote", "robots-multiclass", 22), ("tree", "robots-training", 14)],
 )
-def test_a_saved_model_predicts_as_it_did(manual, name, table, right):
+def test_a_model_of_a_declared_space_predicts_as_it_did(manual, name, table, right):
     examples = diav.read_table(manual / f"{table}.examples")
-    assert (diav.load(SAVED / f"{name}.json").predict(examples) == examples.labels.words()).sum() == right
+    model = diav.load(SAVED / f"robots-{name}.json")
+    assert (model.predict(examples) == examples.labels.words()).sum() == right
 
 
-def test_a_saved_theory_proves_what_it_did(manual):
+def test_a_theory_proves_what_it_did(manual):
     assert diav.load(SAVED / "theory.json").on(manual / "family.pl").train_accuracy == 1
+
+
+def test_intermediate_concepts_are_whole():
+    theory = diav.load(SAVED / "rincon.json")
+    assert "c1(A,B) :- part(A,B), handle(B)." in str(theory)
+    assert len(theory.concepts) == 5
+
+
+def test_substructures_are_found_as_they_were(manual):
+    counts = diav.load(SAVED / "substructures.json").transform(manual / "benzene.g", counts=True)
+    assert counts.sum(axis=0).tolist() == [3, 54, 6]
+
+
+def test_a_workspace_has_all_its_parts():
+    state = Bench().open(SAVED / "workspace.json")
+    assert [diagram["kind"] for diagram in state["diagrams"]] == ["cells", "star", "clusters", "gaps"]
+    assert {c["name"]: c["cells"] for c in state["concepts"]} == {"robots-target": "84", "red": "108"}
+    assert (state["examples"]["count"], state["model"]["options"]) == (16, {"strict": True})
+
+
+def test_a_demo_and_a_projection_open(cli):
+    assert cli(f"star {(SAVED / 'star.demo').as_posix()} --json")["frames"] == 10
+    space = diav.load(SAVED / "constructive.json").model_.space
+    assert diav.read_projection(SAVED / "features.rs", space).space.names == ("oven", "f1")
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("cobweb", "cluster --load"), ("theory", "progol --load"), ("rincon", "rincon"), ("workspace", "open")],
+)
+def test_a_file_of_another_kind_names_its_command(cli, name, command):
+    words = f"{(SAVED / name).as_posix()}.json {(SAVED / 'table.csv').as_posix()}"
+    assert f"Open it with `diav {command}" in cli(f"predict {words}", 2)

@@ -1,6 +1,5 @@
 """What the scikit-learn estimators of all learners share."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -13,20 +12,18 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from diav import registry
 from diav.core.column import Column
-from diav.core.errors import DiavError, located
+from diav.core.errors import DiavError, extra
 from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.record import LearnedRule
 from diav.core.ruleset import RuleSet
 from diav.core.words import Vocabulary
-from diav.estimators.formation import restored
 from diav.estimators.tags import TableEstimator
-from diav.formation.saved import KIND, VERSION
 from diav.formats import export
-from diav.formats.files import FilePath, source_name
+from diav.formats.document import undamaged
+from diav.formats.files import FilePath
 from diav.formats.frames import column_from, column_names, from_frame, named_series
-from diav.formats.model import SavedModel, parse_document, parse_model, write_model
-from diav.formats.text import read_text
+from diav.formats.model import SavedModel, write_model
 
 if TYPE_CHECKING:
     import pandas
@@ -136,10 +133,8 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
 
     def to_frame(self) -> "pandas.DataFrame":
         """The rules as a pandas data frame, with the default or each class's start last."""
-        import pandas
-
         check_is_fitted(self)
-        return pandas.DataFrame(export.to_columns(self.model_.as_rules()))
+        return extra("pandas", "pandas").DataFrame(export.to_columns(self.model_.as_rules()))
 
     def _plain_labels(self) -> list[Any] | None:
         """The labels, if they are numbers or booleans rather than text."""
@@ -182,28 +177,15 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         return examples
 
 
-def load(path: FilePath) -> Any:
-    """Open a model saved by an estimator's `save` or by a command's `--save`. It is ready to predict."""
-    from diav.graphs.patterns import is_saved_patterns, read_patterns
-
-    with located(source_name(path)):
-        text = read_text(path)
-        if re.search(rf'"kind":\s*"{KIND}"', text):
-            return restored(parse_document(text, KIND, VERSION))
-        if re.search(r'"kind":\s*"theory"', text):
-            from diav.logic.theory import Theory
-
-            return Theory.parse(text)
-        if is_saved_patterns(text):
-            return read_patterns(path)
-        saved = parse_model(text)
+def restored(saved: SavedModel) -> RuleClassifier:
+    """The estimator of a saved model. Its options are checked only if it is fitted again."""
     options = {
         name: tuple(value) if isinstance(value, list) else value for name, value in saved.options.items()
     }
-    registry.create(saved.learner, options)
-    estimator: RuleClassifier = registry.resolve(registry.entry(saved.learner).estimator)(**options)
-    labels = np.array(saved.model.classes, object) if saved.labels is None else np.array(saved.labels)
-    return estimator._adopt(saved.model, labels)
+    with undamaged("model"):
+        estimator: RuleClassifier = registry.resolve(registry.entry(saved.learner).estimator)(**options)
+        labels = np.array(saved.model.classes, object) if saved.labels is None else np.array(saved.labels)
+        return estimator._adopt(saved.model, labels)
 
 
 def _classes(y: Any, name: str | None = None) -> tuple[NDArray[Any], Column]:

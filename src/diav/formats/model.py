@@ -1,15 +1,14 @@
 """Saved models: versioned JSON that holds rules as text, or any other model's state."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from diav.core.attribute import Attribute, Kind
-from diav.core.errors import DiavError, located
+from diav.core.errors import located
 from diav.core.examples import Origin
 from diav.core.model import Model
 from diav.core.notation import parse_rule
@@ -17,6 +16,9 @@ from diav.core.record import LearnedRule
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
+from diav.formats.document import any_document, checked, head
+from diav.formats.document import parse_document as parse_document
+from diav.formats.document import undamaged as undamaged
 from diav.formats.files import FilePath, source_name, write_text
 from diav.formats.text import read_text
 
@@ -47,10 +49,7 @@ def write_model(saved: SavedModel, path: FilePath) -> None:
 def model_text(saved: SavedModel) -> str:
     """The text of a saved file."""
     model, state = saved.model, saved.model.state()
-    head = {
-        "format": "diav",
-        "kind": "model" if state else "rules",
-        "version": VERSION,
+    document = head("model" if state else "rules", VERSION) | {
         "learner": saved.learner,
         "options": {name: plain_option(value) for name, value in saved.options.items()},
         "name": model.space.name,
@@ -62,7 +61,7 @@ def model_text(saved: SavedModel) -> str:
         "has_header": model.origin.has_header,
         "attributes": [attribute_entry(attribute) for attribute in model.space],
     }
-    text = json.dumps(head, indent=1)
+    text = json.dumps(document, indent=1)
     if not state:
         return text + "\n"
     # A state may hold a whole table, which indentation would spread over a line for each cell.
@@ -98,7 +97,12 @@ def read_model(path: FilePath) -> SavedModel:
 
 def parse_model(text: str) -> SavedModel:
     """The model in the text of a saved file."""
-    document = parse_document(text, "rules", VERSION, also="model")
+    return model_in(any_document(text))
+
+
+def model_in(document: dict[str, Any]) -> SavedModel:
+    """The model in the content of a saved file."""
+    checked(document, "model", VERSION)
     with undamaged("model"):
         space = Space(tuple(map(parse_attribute, document["attributes"])), str(document["name"]))
         target = Attribute(document["target"], document["classes"])
@@ -108,24 +112,6 @@ def parse_model(text: str) -> SavedModel:
             raise ValueError("its labels and classes differ in number")
         model = (_ruleset if document["kind"] == "rules" else _restored)(document, space, target, origin)
         return SavedModel(model, str(document["learner"]), dict(document["options"]), labels)
-
-
-@contextmanager
-def undamaged(what: str) -> Iterator[None]:
-    """Blame a saved file for whatever goes wrong in taking up its content."""
-    try:
-        yield
-    except (
-        KeyError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        IndexError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        cause = f"{error} is absent" if isinstance(error, KeyError) else getattr(error, "message", error)
-        raise DiavError(f"this {what} is damaged ({cause}). Learn and save it again.") from None
 
 
 def _ruleset(document: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> Model:
@@ -147,24 +133,6 @@ def _restored(document: Mapping[str, Any], space: Space, target: Attribute, orig
     learner = registry.resolve(registry.entry(document["learner"]).learner)
     model: Model = learner.restore(document["state"], space, target, origin)
     return model
-
-
-def parse_document(text: str, kind: str, version: int, also: str | None = None) -> dict[str, Any]:
-    """The content of a saved file, which must be of a kind (or `also`) and not from a later version."""
-    remedy = "Give a file that diav saved, as `diav learn --save` does."
-    try:
-        document = json.loads(text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise DiavError(f"this is not valid JSON. {remedy}", line=getattr(error, "lineno", None)) from None
-    ours = isinstance(document, dict) and document.get("format") == "diav"
-    if not ours or document.get("kind") not in (kind, also or kind):
-        raise DiavError(f"this is not a diav file of {kind}. {remedy}")
-    if document.get("version") not in range(1, version + 1):
-        raise DiavError(
-            f"it has format version {document.get('version')!r}, and this diav reads up to {version}. "
-            "Upgrade diav."
-        )
-    return dict(document)
 
 
 def attribute_entry(attribute: Attribute) -> dict[str, Any]:
