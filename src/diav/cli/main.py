@@ -56,9 +56,10 @@ def run(words: list[str]) -> int:
     try:
         arguments = _parser(words).parse_args(words or ["--help"])
 
+        from diav.cli.jobs import jobs_of
         from diav.cli.output import print_report, showing_progress
 
-        with showing_progress():
+        with showing_progress(), jobs_of(arguments):
             report = arguments.run(arguments)
     except DiavError as error:
         print(f"diav: {error}", file=sys.stderr)

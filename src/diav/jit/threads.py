@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from itertools import repeat
 from typing import Protocol, TypeVar
 
@@ -13,17 +13,32 @@ from diav.jit.progress import report, watching
 T = TypeVar("T")
 R = TypeVar("R")
 
+_allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 
-class _Abandoned(Exception):
+
+class Abandoned(Exception):
     """Ends a task whose result nobody waits for any more."""
 
 
 def thread_count() -> int:
-    """The cores that this process may use, or `DIAV_THREADS` if that is set."""
-    setting = os.environ.get("DIAV_THREADS", "")
-    if setting.isdecimal():
-        return max(1, int(setting))
+    """The cores that this process may use, unless a setting says otherwise."""
+    if allowed := _allowed.get():
+        return allowed
+    # joblib and Dask give each worker its share of the cores through OpenMP's setting.
+    for name in ("DIAV_THREADS", "OMP_NUM_THREADS"):
+        if (setting := os.environ.get(name, "")).isdecimal():
+            return max(1, int(setting))
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Keep the work inside the block to its share of the cores."""
+    token = _allowed.set(count)
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
 
 
 class Mapper(Protocol):
@@ -56,7 +71,7 @@ def workers(worthwhile: bool = True) -> Iterator[Mapper]:
 
     def relay(activity: str, share: float | None) -> None:
         if abandoned.is_set():
-            raise _Abandoned
+            raise Abandoned
         caller.copy().run(report, activity, share)
 
     def task(function: Callable[[T], R], item: T) -> R:
