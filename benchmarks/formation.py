@@ -5,7 +5,6 @@ leaves out its start, which is timed on two rows. No time includes compiling.
 """
 
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -16,6 +15,7 @@ import pandas
 
 import diav
 from benchmarks.measure import MISSING, best_seconds, print_table, python_output
+from benchmarks.peers import weka
 from benchmarks.tables import FOLDER
 
 
@@ -35,31 +35,23 @@ def synthetic(rows: int, words: bool) -> pandas.DataFrame:
     return pandas.DataFrame(columns | {"class": pandas.Categorical.from_codes(kinds, list("ABCDEFGHIJ"))})
 
 
-def weka_rate(frame: pandas.DataFrame) -> str:
-    jar = Path(os.environ.get("DIAV_WEKA_JAR", "/usr/share/java/weka.jar"))
-    if not (shutil.which("java") and jar.is_file()):
-        return MISSING
+def weka_seconds(examples: diav.Examples) -> float | None:
+    if not (command := weka("clusterers.Cobweb")):
+        return None
     with tempfile.TemporaryDirectory() as folder:
         train, few, times = Path(folder) / "train.arff", Path(folder) / "few.arff", []
-        diav.write_table(diav.read_table(frame), train)
-        diav.write_table(diav.read_table(frame).take(slice(2)), few)
+        diav.write_table(examples, train)
+        diav.write_table(examples.take(slice(2)), few)
         for path in (train, few):
             started = os.times().children_user
-            command = [
-                "java",
-                "-cp",
-                str(jar),
-                "weka.clusterers.Cobweb",
-                "-t",
-                str(path),
-                "-T",
-                str(few),
-                "-p",
-                "0",
-            ]
-            subprocess.run(command, check=True, capture_output=True)
+            subprocess.run([*command, "-t", path, "-T", few, "-p", "0"], check=True, capture_output=True)
             times.append(os.times().children_user - started)
-    return f"{len(frame) / (times[0] - times[1]):,.0f}"
+    return times[0] - times[1]
+
+
+def weka_rate(frame: pandas.DataFrame) -> str:
+    seconds = weka_seconds(diav.read_table(frame))
+    return f"{len(frame) / seconds:,.0f}" if seconds else MISSING
 
 
 def measured(name: str, frame: pandas.DataFrame, learner: type[diav.Cobweb]) -> list[object]:
@@ -72,8 +64,8 @@ def measured(name: str, frame: pandas.DataFrame, learner: type[diav.Cobweb]) -> 
     batch = best_seconds(lambda: learner().fit(frame), clock=time.process_time)
     single = best_seconds(lambda: list(map(learner().partial_fit, records)), clock=time.process_time)
     rates = [f"{len(frame) / seconds:,.0f}" for seconds in (batch, single)]
-    weka = weka_rate(frame) if learner is diav.Classit and len(frame) > 1000 else ""
-    return [name, learner.__name__, f"{np.mean(right):.1%}", *rates, weka]
+    peer = weka_rate(frame) if learner is diav.Classit and len(frame) > 1000 else ""
+    return [name, learner.__name__, f"{np.mean(right):.1%}", *rates, peer]
 
 
 def million(words: bool) -> list[object]:

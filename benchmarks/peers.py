@@ -103,10 +103,15 @@ def run_c50(examples: diav.Examples, tests: Tests) -> list[Score] | None:
     return [Score(*map(float, line.split())) for line in lines]
 
 
+def weka(name: str) -> list[str] | None:
+    """The command that runs one of Weka's classes, if it is installed."""
+    jar = Path(os.environ.get("DIAV_WEKA_JAR", "/usr/share/java/weka.jar"))
+    return ["java", "-cp", str(jar), f"weka.{name}"] if shutil.which("java") and jar.is_file() else None
+
+
 def weka_output(classifier: str, examples: diav.Examples, tests: Tests) -> list[str] | None:
     """What a Weka classifier prints for each split."""
-    jar = Path(os.environ.get("DIAV_WEKA_JAR", "/usr/share/java/weka.jar"))
-    if not (shutil.which("java") and jar.is_file()):
+    if not (command := weka(f"classifiers.{classifier}")):
         return None
     examples = _plainly_named(examples)
     outputs = []
@@ -115,17 +120,7 @@ def weka_output(classifier: str, examples: diav.Examples, tests: Tests) -> list[
         for test in tests:
             diav.write_table(examples.take(~test), train)
             diav.write_table(examples.take(test), held)
-            command = [
-                "java",
-                "-cp",
-                str(jar),
-                f"weka.classifiers.{classifier}",
-                "-t",
-                str(train),
-                "-T",
-                str(held),
-            ]
-            outputs.append(_output(command))
+            outputs.append(_output([*command, "-t", str(train), "-T", str(held)]))
     return outputs
 
 

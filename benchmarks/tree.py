@@ -32,7 +32,7 @@ def run() -> None:
     print_table(["table", *_NAMES], _times(large))
 
 
-def _scikit_learn() -> Any:
+def scikit_learn() -> Any:
     words = OneHotEncoder(handle_unknown="ignore", sparse_output=False, dtype=np.float32)
     columns = make_column_transformer(
         (words, make_column_selector(dtype_exclude="number")), remainder="passthrough"
@@ -56,13 +56,19 @@ def _fitted(
     return scores
 
 
-def _scores(table: diav.Examples, tests: Tests, repeats: int = 1) -> list[list[Score]]:
-    """Each learner's scores, with none for J48 if Weka is not installed."""
+def run_j48(table: diav.Examples, tests: Tests) -> list[Score]:
+    """No scores if Weka is not installed."""
     outputs = weka_output("trees.J48", table, tests) or []
     return [
+        weka_score(text, int(re.findall(r"Number of Leaves\s*:\s*(\d+)", text)[0]), 0) for text in outputs
+    ]
+
+
+def _scores(table: diav.Examples, tests: Tests, repeats: int = 1) -> list[list[Score]]:
+    return [
         _fitted(diav.TreeClassifier, lambda model: model.model_.n_leaves, table, [*tests] * repeats),
-        [weka_score(text, int(re.findall(r"Number of Leaves\s*:\s*(\d+)", text)[0]), 0) for text in outputs],
-        _fitted(_scikit_learn, lambda model: model[-1].get_n_leaves(), table, [*tests] * repeats),
+        run_j48(table, tests),
+        _fitted(scikit_learn, lambda model: model[-1].get_n_leaves(), table, [*tests] * repeats),
     ]
 
 
