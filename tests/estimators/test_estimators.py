@@ -42,7 +42,10 @@ def fitted(request, data):
 @pytest.mark.parametrize("name", registry.LEARNERS)
 def test_an_estimator_has_its_learners_options(name):
     estimator = registry.resolve(registry.entry(name).estimator)()
-    assert estimator.get_params() == {option.name: option.default for option in registry.options(name)}
+    options = {key: value for key, value in estimator.get_params().items() if key != "n_jobs"}
+    assert options == {option.name: option.default for option in registry.options(name)}
+    assert repr(estimator) == f"{type(estimator).__name__}()"
+    assert estimator in {estimator}
 
 
 def test_a_saved_model_opens_whole(fitted, data, tmp_path):

@@ -1,6 +1,7 @@
 """AQ as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from diav.estimators.base import RuleClassifier
 from diav.learn.aq import AQ, Policy
@@ -9,6 +10,7 @@ from diav.learn.star import Criterion
 from diav.learn.trim import Trim
 
 
+@dataclass(eq=False, repr=False)
 class AQClassifier(RuleClassifier):
     """Learns a few readable rules from a table of words, categories, numbers and gaps.
 
@@ -40,32 +42,16 @@ class AQClassifier(RuleClassifier):
 
     learner_name = "aq"
 
-    def __init__(
-        self,
-        strict: bool = AQ.strict,
-        maxstar: int = AQ.maxstar,
-        max_conditions: int | None = AQ.max_conditions,
-        max_rules: int | None = AQ.max_rules,
-        policy: Policy = AQ.policy,
-        trim: Trim = AQ.trim,
-        prefer: Sequence[Criterion] = AQ.prefer,
-        default_class: str | None = AQ.default_class,
-        class_weight: ClassWeight | None = AQ.class_weight,
-        rules: Rules | None = AQ.rules,
-        refine: bool = AQ.refine,
-        ignore: Sequence[str] = AQ.ignore,
-        negation: bool = AQ.negation,
-    ) -> None:
-        self.strict = strict
-        self.maxstar = maxstar
-        self.max_conditions = max_conditions
-        self.max_rules = max_rules
-        self.policy = policy
-        self.trim = trim
-        self.prefer = prefer
-        self.default_class = default_class
-        self.class_weight = class_weight
-        self.rules = rules
-        self.refine = refine
-        self.ignore = ignore
-        self.negation = negation
+    strict: bool = AQ.strict
+    maxstar: int = AQ.maxstar
+    max_conditions: int | None = AQ.max_conditions
+    max_rules: int | None = AQ.max_rules
+    policy: Policy = AQ.policy
+    trim: Trim = AQ.trim
+    prefer: Sequence[Criterion] = AQ.prefer
+    default_class: str | None = AQ.default_class
+    class_weight: ClassWeight | None = AQ.class_weight
+    rules: Rules | None = AQ.rules
+    refine: bool = AQ.refine
+    ignore: Sequence[str] = AQ.ignore
+    negation: bool = AQ.negation

@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 
 
 class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
-    """A registered learner as a classifier. A subclass names the learner and lists its options.
+    """A registered learner as a classifier. A subclass names the learner, and is a dataclass of its options.
+
+    It is declared with `eq=False, repr=False`, which leaves comparing and printing to scikit-learn.
 
     Attributes:
         model_: The `Model`. A `RuleSet` prints as the rules with their coverage.

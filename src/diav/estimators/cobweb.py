@@ -1,6 +1,7 @@
 """COBWEB and CLASSIT as scikit-learn estimators."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, cast
 
 from diav.estimators.formation import ConceptFormer
@@ -9,6 +10,7 @@ from diav.formation.cobweb import ClassitTree, CobwebTree
 from diav.formation.hierarchy import ROOT
 
 
+@dataclass(eq=False, repr=False)
 class Cobweb(ConceptFormer):
     """Learns a hierarchy of concepts one row at a time. A column of a few integers holds values like words.
 
@@ -28,21 +30,12 @@ class Cobweb(ConceptFormer):
 
     learner_name = "cobweb"
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        max_nodes: int | None = None,
-        acuity: float | Mapping[Any, float] | None = None,
-        cutoff: float = CobwebTree.cutoff,
-        relative_to: str | int | None = None,
-        seed: int = CobwebTree.seed,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.max_nodes = max_nodes
-        self.acuity = acuity
-        self.cutoff = cutoff
-        self.relative_to = relative_to
-        self.seed = seed
+    n_clusters: int | None = None
+    max_nodes: int | None = None
+    acuity: float | Mapping[Any, float] | None = None
+    cutoff: float = CobwebTree.cutoff
+    relative_to: str | int | None = None
+    seed: int = CobwebTree.seed
 
     def salience(self, node: int = ROOT) -> dict[str, float]:
         """How much each attribute tells about which of a node's children a row is in, the most first."""
@@ -53,18 +46,10 @@ class Cobweb(ConceptFormer):
         return attention.attend(cast(CobwebTree, self._tree), row, confidence)
 
 
+@dataclass(eq=False, repr=False)
 class Classit(Cobweb):
     """`Cobweb` for measurements: every number is one, and rows that are nearly alike share a leaf."""
 
     learner_name = "classit"
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        max_nodes: int | None = None,
-        acuity: float | Mapping[Any, float] | None = None,
-        cutoff: float = ClassitTree.cutoff,
-        relative_to: str | int | None = None,
-        seed: int = ClassitTree.seed,
-    ) -> None:
-        super().__init__(n_clusters, max_nodes, acuity, cutoff, relative_to, seed)
+    cutoff: float = ClassitTree.cutoff

@@ -1,10 +1,13 @@
 """Constructive induction around AQ as a scikit-learn classifier and transformer."""
 
+from dataclasses import dataclass
+
 from diav.construct.constructive import Constructive
 from diav.estimators.construct import FeatureClassifier
 from diav.learn.aq import Policy
 
 
+@dataclass(eq=False, repr=False)
 class ConstructiveClassifier(FeatureClassifier):
     """Learns rules over counts, comparisons, parities and conjunctions that it finds for itself.
 
@@ -26,14 +29,7 @@ class ConstructiveClassifier(FeatureClassifier):
 
     learner_name = "constructive"
 
-    def __init__(
-        self,
-        max_rounds: int = Constructive.max_rounds,
-        max_candidates: int = Constructive.max_candidates,
-        policy: Policy = Constructive.policy,
-        seed: int = Constructive.seed,
-    ) -> None:
-        self.max_rounds = max_rounds
-        self.max_candidates = max_candidates
-        self.policy = policy
-        self.seed = seed
+    max_rounds: int = Constructive.max_rounds
+    max_candidates: int = Constructive.max_candidates
+    policy: Policy = Constructive.policy
+    seed: int = Constructive.seed

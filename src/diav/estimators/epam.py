@@ -1,5 +1,6 @@
 """EPAM as a scikit-learn estimator."""
 
+from dataclasses import dataclass
 from typing import Any, cast
 
 from diav.estimators.formation import ConceptFormer
@@ -7,6 +8,7 @@ from diav.formation.cells import Cell
 from diav.formation.epam import EpamNet
 
 
+@dataclass(eq=False, repr=False)
 class Epam(ConceptFormer):
     """Learns a discrimination net. `fit` studies each row until it is known; `partial_fit` shows it once.
 
@@ -22,12 +24,9 @@ class Epam(ConceptFormer):
 
     learner_name = "epam"
 
-    def __init__(
-        self, n_clusters: int | None = None, pace: int = EpamNet.pace, max_nodes: int | None = None
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.pace = pace
-        self.max_nodes = max_nodes
+    n_clusters: int | None = None
+    pace: int = EpamNet.pace
+    max_nodes: int | None = None
 
     @property
     def n_changes_(self) -> int:

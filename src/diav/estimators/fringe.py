@@ -1,5 +1,6 @@
 """FRINGE and CITRE as scikit-learn classifiers and transformers."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from diav.construct.citre import Citre
@@ -8,6 +9,7 @@ from diav.construct.knowledge import Knowledge
 from diav.estimators.construct import FeatureClassifier
 
 
+@dataclass(eq=False, repr=False)
 class FringeClassifier(FeatureClassifier):
     """A decision tree that builds features from the last two tests above its leaves, and grows again.
 
@@ -28,19 +30,13 @@ class FringeClassifier(FeatureClassifier):
 
     learner_name = "fringe"
 
-    def __init__(
-        self,
-        variant: Variant = Fringe.variant,
-        positive: Any = Fringe.positive,
-        max_features: int = Fringe.max_features,
-        max_rounds: int = Fringe.max_rounds,
-    ) -> None:
-        self.variant = variant
-        self.positive = positive
-        self.max_features = max_features
-        self.max_rounds = max_rounds
+    variant: Variant = Fringe.variant
+    positive: Any = Fringe.positive
+    max_features: int = Fringe.max_features
+    max_rounds: int = Fringe.max_rounds
 
 
+@dataclass(eq=False, repr=False)
 class CitreClassifier(FeatureClassifier):
     """A decision tree that builds features from pairs of tests along its paths, guided by what you know.
 
@@ -60,16 +56,8 @@ class CitreClassifier(FeatureClassifier):
 
     learner_name = "citre"
 
-    def __init__(
-        self,
-        knowledge: str | Knowledge | None = Citre.knowledge,
-        variables: bool = Citre.variables,
-        positive: Any = Citre.positive,
-        max_features: int = Citre.max_features,
-        max_rounds: int = Citre.max_rounds,
-    ) -> None:
-        self.knowledge = knowledge
-        self.variables = variables
-        self.positive = positive
-        self.max_features = max_features
-        self.max_rounds = max_rounds
+    knowledge: str | Knowledge | None = Citre.knowledge
+    variables: bool = Citre.variables
+    positive: Any = Citre.positive
+    max_features: int = Citre.max_features
+    max_rounds: int = Citre.max_rounds

@@ -1,25 +1,19 @@
 """The genetic learners as scikit-learn classifiers."""
 
+from dataclasses import dataclass
+
 from diav.estimators.base import RuleClassifier
 from diav.learn.evolution import Evolution
 
 
+@dataclass(eq=False, repr=False)
 class _EvolvingClassifier(RuleClassifier):
-    def __init__(
-        self,
-        population: int | None = Evolution.population,
-        generations: int = Evolution.generations,
-        patience: int | None = Evolution.patience,
-        parsimony: float = Evolution.parsimony,
-        seed: int = Evolution.seed,
-        time_limit: float | None = Evolution.time_limit,
-    ) -> None:
-        self.population = population
-        self.generations = generations
-        self.patience = patience
-        self.parsimony = parsimony
-        self.seed = seed
-        self.time_limit = time_limit
+    population: int | None = Evolution.population
+    generations: int = Evolution.generations
+    patience: int | None = Evolution.patience
+    parsimony: float = Evolution.parsimony
+    seed: int = Evolution.seed
+    time_limit: float | None = Evolution.time_limit
 
 
 class GeneticClassifier(_EvolvingClassifier):

@@ -1,5 +1,6 @@
 """Hamming voting as a scikit-learn classifier."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from diav.learn.hamming import Amounts, Hamming, Ties
 from diav.learn.neighbours import Neighbours
 
 
+@dataclass(eq=False, repr=False)
 class HammingClassifier(RuleClassifier):
     """Gives a row the class that wins among the examples that differ from it in the fewest attributes.
 
@@ -29,21 +31,12 @@ class HammingClassifier(RuleClassifier):
 
     learner_name = "hamming"
 
-    def __init__(
-        self,
-        ties: Ties = Hamming.ties,
-        attribute_weights: Amounts | None = Hamming.attribute_weights,
-        priors: Amounts | None = Hamming.priors,
-        overrule: bool = Hamming.overrule,
-        minimise: bool = Hamming.minimise,
-        seed: int = Hamming.seed,
-    ) -> None:
-        self.ties = ties
-        self.attribute_weights = attribute_weights
-        self.priors = priors
-        self.overrule = overrule
-        self.minimise = minimise
-        self.seed = seed
+    ties: Ties = Hamming.ties
+    attribute_weights: Amounts | None = Hamming.attribute_weights
+    priors: Amounts | None = Hamming.priors
+    overrule: bool = Hamming.overrule
+    minimise: bool = Hamming.minimise
+    seed: int = Hamming.seed
 
     def undecided(self, X: Any) -> NDArray[np.bool_]:
         """Which rows lie in a cell whose tie was left unknown. `predict` gives them the first tied class."""

@@ -1,5 +1,6 @@
 """Construction in inverted spaces as a scikit-learn classifier and transformer."""
 
+from dataclasses import dataclass
 from typing import cast
 
 from sklearn.utils.validation import check_is_fitted
@@ -8,6 +9,7 @@ from diav.construct.inverted import InvertedModel, InvertedSpace
 from diav.estimators.construct import FeatureClassifier
 
 
+@dataclass(eq=False, repr=False)
 class InvertedSpaceClassifier(FeatureClassifier):
     """Joins features by `and` and `or` until one separates each class, after Mehra, Rendell and Wah (1989).
 
@@ -28,15 +30,9 @@ class InvertedSpaceClassifier(FeatureClassifier):
 
     learner_name = "inverted"
 
-    def __init__(
-        self,
-        max_rounds: int = InvertedSpace.max_rounds,
-        width: int = InvertedSpace.width,
-        pool: int = InvertedSpace.pool,
-    ) -> None:
-        self.max_rounds = max_rounds
-        self.width = width
-        self.pool = pool
+    max_rounds: int = InvertedSpace.max_rounds
+    width: int = InvertedSpace.width
+    pool: int = InvertedSpace.pool
 
     @property
     def separators_(self) -> dict[str, str]:

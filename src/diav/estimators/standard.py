@@ -7,10 +7,13 @@ A saved one holds its training rows, and is fitted to them again when it is open
 array([1, 0])
 """
 
+from dataclasses import dataclass
+
 from diav.estimators.base import RuleClassifier
 from diav.learn.standard import MLP, SVM, Forest, Kernel, NaiveBayes, Neighbours, Perceptron
 
 
+@dataclass(eq=False, repr=False)
 class ForestClassifier(RuleClassifier):
     """A random forest.
 
@@ -22,14 +25,12 @@ class ForestClassifier(RuleClassifier):
 
     learner_name = "forest"
 
-    def __init__(
-        self, trees: int = Forest.trees, max_depth: int | None = Forest.max_depth, seed: int = Forest.seed
-    ) -> None:
-        self.trees = trees
-        self.max_depth = max_depth
-        self.seed = seed
+    trees: int = Forest.trees
+    max_depth: int | None = Forest.max_depth
+    seed: int = Forest.seed
 
 
+@dataclass(eq=False, repr=False)
 class SVMClassifier(RuleClassifier):
     """A support vector machine. Its probabilities are a softmax of the margins, and are not calibrated.
 
@@ -40,11 +41,11 @@ class SVMClassifier(RuleClassifier):
 
     learner_name = "svm"
 
-    def __init__(self, kernel: Kernel = SVM.kernel, cost: float = SVM.cost) -> None:
-        self.kernel = kernel
-        self.cost = cost
+    kernel: Kernel = SVM.kernel
+    cost: float = SVM.cost
 
 
+@dataclass(eq=False, repr=False)
 class NaiveBayesClassifier(RuleClassifier):
     """Naive Bayes, with counts for values and a normal curve for real numbers.
 
@@ -54,10 +55,10 @@ class NaiveBayesClassifier(RuleClassifier):
 
     learner_name = "bayes"
 
-    def __init__(self, smoothing: float = NaiveBayes.smoothing) -> None:
-        self.smoothing = smoothing
+    smoothing: float = NaiveBayes.smoothing
 
 
+@dataclass(eq=False, repr=False)
 class NeighboursClassifier(RuleClassifier):
     """k nearest neighbours.
 
@@ -67,10 +68,10 @@ class NeighboursClassifier(RuleClassifier):
 
     learner_name = "knn"
 
-    def __init__(self, neighbours: int = Neighbours.neighbours) -> None:
-        self.neighbours = neighbours
+    neighbours: int = Neighbours.neighbours
 
 
+@dataclass(eq=False, repr=False)
 class PerceptronClassifier(RuleClassifier):
     """Threshold units. Its probabilities are a softmax of their sums, and are not calibrated.
 
@@ -81,11 +82,11 @@ class PerceptronClassifier(RuleClassifier):
 
     learner_name = "perceptron"
 
-    def __init__(self, passes: int = Perceptron.passes, seed: int = Perceptron.seed) -> None:
-        self.passes = passes
-        self.seed = seed
+    passes: int = Perceptron.passes
+    seed: int = Perceptron.seed
 
 
+@dataclass(eq=False, repr=False)
 class MLPClassifier(RuleClassifier):
     """A multilayer perceptron.
 
@@ -98,14 +99,7 @@ class MLPClassifier(RuleClassifier):
 
     learner_name = "mlp"
 
-    def __init__(
-        self,
-        hidden: tuple[int, ...] = MLP.hidden,
-        passes: int = MLP.passes,
-        decay: float = MLP.decay,
-        seed: int = MLP.seed,
-    ) -> None:
-        self.hidden = hidden
-        self.passes = passes
-        self.decay = decay
-        self.seed = seed
+    hidden: tuple[int, ...] = MLP.hidden
+    passes: int = MLP.passes
+    decay: float = MLP.decay
+    seed: int = MLP.seed

@@ -1,5 +1,6 @@
 """The decision tree as a scikit-learn classifier."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 from sklearn.utils.validation import check_is_fitted
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from diav.draw.tree import TreePicture
 
 
+@dataclass(eq=False, repr=False)
 class TreeClassifier(RuleClassifier):
     """A pruned decision tree after C4.5, on words, numbers and missing values as they come.
 
@@ -36,21 +38,12 @@ class TreeClassifier(RuleClassifier):
 
     learner_name = "tree"
 
-    def __init__(
-        self,
-        criterion: Criterion = Tree.criterion,
-        max_depth: int | None = Tree.max_depth,
-        min_leaf: int = Tree.min_leaf,
-        prune: bool = Tree.prune,
-        confidence: float = Tree.confidence,
-        binary: bool = Tree.binary,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_leaf = min_leaf
-        self.prune = prune
-        self.confidence = confidence
-        self.binary = binary
+    criterion: Criterion = Tree.criterion
+    max_depth: int | None = Tree.max_depth
+    min_leaf: int = Tree.min_leaf
+    prune: bool = Tree.prune
+    confidence: float = Tree.confidence
+    binary: bool = Tree.binary
 
     def picture(self) -> "TreePicture":
         """The tree, to `save` as SVG, PNG, PDF or a collapsible page, to `plot`, or to show in a notebook."""

@@ -1,6 +1,7 @@
 """UNIMEM as a scikit-learn estimator."""
 
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any, cast
 
 from diav.core.errors import DiavError
@@ -8,6 +9,7 @@ from diav.estimators.formation import ConceptFormer
 from diav.formation.unimem import Feature, UnimemTree
 
 
+@dataclass(eq=False, repr=False)
 class Unimem(ConceptFormer):
     """Learns overlapping concepts by generalising similar rows, and tests their features on later ones.
 
@@ -25,27 +27,15 @@ class Unimem(ConceptFormer):
 
     learner_name = "unimem"
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        similarity: float = UnimemTree.similarity,
-        permanent: float = UnimemTree.permanent,
-        dropped: float = UnimemTree.dropped,
-        predictiveness: float = UnimemTree.predictiveness,
-        evidence: int = UnimemTree.evidence,
-        min_features: int = UnimemTree.min_features,
-        max_categories: int = UnimemTree.max_categories,
-        max_nodes: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.similarity = similarity
-        self.permanent = permanent
-        self.dropped = dropped
-        self.predictiveness = predictiveness
-        self.evidence = evidence
-        self.min_features = min_features
-        self.max_categories = max_categories
-        self.max_nodes = max_nodes
+    n_clusters: int | None = None
+    similarity: float = UnimemTree.similarity
+    permanent: float = UnimemTree.permanent
+    dropped: float = UnimemTree.dropped
+    predictiveness: float = UnimemTree.predictiveness
+    evidence: int = UnimemTree.evidence
+    min_features: int = UnimemTree.min_features
+    max_categories: int = UnimemTree.max_categories
+    max_nodes: int | None = None
 
     def categories(self, X: Any) -> list[list[int]]:
         """For each row, every most specific concept that admits it."""
