@@ -53,6 +53,8 @@ class Option(NamedTuple):
     help: str
     choices: tuple[str, ...] = ()
     many: bool = False
+    by_name: bool = False
+    """Whether it may also be a mapping from names to such values."""
 
 
 DEFAULT = "aq"
@@ -148,16 +150,20 @@ def create(name: str, settings: Mapping[str, object]) -> Learner:
 
 
 def options(name: str) -> list[Option]:
-    """The options of a learner."""
-    learner = resolve(entry(name).learner)
+    """The options of a registered learner."""
+    return options_of(resolve(entry(name).learner))
+
+
+def options_of(learner: Any) -> list[Option]:
+    """The options of a learner's class."""
     hints = get_type_hints(learner)
     found = []
-    for field in fields(learner):
+    for field in filter(lambda field: field.init, fields(learner)):
         hint, many = hints[field.name], isinstance(field.default, tuple)
+        by_name = any(get_origin(part) is Mapping for part in get_args(hint))
         if many or type(None) in get_args(hint):
             hint = get_args(hint)[0]  # Of several types, the first is the one that can be typed in.
         choices = get_args(hint) if get_origin(hint) is Literal else ()
-        found.append(
-            Option(field.name, str if choices else hint, field.default, field.metadata["help"], choices, many)
-        )
+        kind, words = str if choices else hint, field.metadata["help"]
+        found.append(Option(field.name, kind, field.default, words, choices, many, by_name))
     return found

@@ -36,11 +36,11 @@ def test_gaps_are_filled_and_nothing_else_changes(cli):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_saving_and_resuming(cli, learner):
-    cli(f"cluster t.csv --learner {learner} --set max_nodes=50 --no-target --save h.json")
-    again = cli("cluster t.csv --resume h.json --save h.json --json")
+    cli(f"cluster t.csv --learner {learner} --max-nodes 50 --no-target --save h.json")
+    again = cli("cluster t.csv --load h.json --save h.json --json")
     assert (again["learner"], again["learned"], again["held_out"]) == (learner, 32, None)
     Path("one.csv").write_text("colour,size\ngreen,\n")
-    assert cli("cluster one.csv --resume h.json --no-learn --fill out.csv --json")["learned"] == 32
+    assert cli("cluster one.csv --load h.json --no-learn --fill out.csv --json")["learned"] == 32
     assert 7 < float(Path("out.csv").read_text().split(",")[-1]) <= 9.2
 
 
@@ -58,10 +58,10 @@ def test_pictures(cli):
         ("--fill t.csv", "already reads"),
         ("-k 0", "-k must"),
         ("--learner cobwebb", "Did you mean"),
-        ("--set pace=2", "not an option of cobweb"),
-        ("--learner epam --set pace=x", "whole number"),
-        ("--no-learn", "--resume"),
-        ("--resume gaps.csv", "gaps.csv"),
+        ("--acuity nowhere=2", "nowhere"),
+        ("--learner epam --pace 0", "whole number"),
+        ("--no-learn", "--load"),
+        ("--load gaps.csv", "gaps.csv"),
     ],
 )
 def test_bad_input(cli, words, said):

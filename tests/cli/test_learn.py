@@ -120,3 +120,9 @@ def test_a_test_table_in_other_words_does_not_pass_unremarked(cli, fruit, capsys
     for line in "learn fruit.csv --test german.csv", "predict model.json german.csv":
         assert main.run(line.split()) == 0
         assert "'colour' has values that training never had (gelb, rot)" in capsys.readouterr().err
+
+
+def test_an_outline_is_a_rules_number_or_its_text(cli):
+    cli('learn robots-training.examples --strict --outline 1 --outline "[ti=no]" -o rules.svg')
+    assert "[ti=no]" in Path("rules.svg").read_text(encoding="utf-8")
+    assert "no rule 9" in cli("learn robots-training.examples --outline 9 -o rules.svg", 2)

@@ -124,3 +124,9 @@ def test_a_large_table_is_summarised_and_counted_whole(cli):
     Path("t.csv").write_text("\n".join([",".join(f"c{at}" for at in range(20)) + ",class", *rows]))
     assert cli("show t.csv --json")["cells"] == 2**20
     assert "of 20 attributes shown" in cli("show t.csv -o -")
+
+
+def test_a_slice_may_be_written_as_a_rule(cli):
+    assert cli('show robots.rs --slice "[ti=yes][sm=no]"') == cli(
+        "show robots.rs --slice ti=yes --slice sm=no"
+    )

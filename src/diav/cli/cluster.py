@@ -8,23 +8,23 @@ examples:
   diav cluster animals.csv -k 3 --assign clusters.csv
   diav cluster animals.csv -o tree.png
   diav cluster animals.csv --view diagram -o clusters.png
-  diav cluster survey.xlsx --learner classit --fill complete.xlsx
+  diav cluster survey.xlsx --learner classit --acuity 0.5 --fill complete.xlsx
   diav cluster monday.csv --save concepts.json
-  diav cluster tuesday.csv --resume concepts.json --save concepts.json
+  diav cluster tuesday.csv --load concepts.json --save concepts.json
 """
 
-import json
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from diav import registry
 from diav.audit.gap_table import settings_of
 from diav.cli import options
 from diav.cli.output import Report, terminal_picture
 from diav.core.column import Column
-from diav.core.errors import DiavError, listing, plural, unknown
+from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
 from diav.core.words import name_text, percent, value_text
 from diav.draw.theme import theme_named
@@ -39,21 +39,28 @@ from diav.formats.write import check_table_path, write_table
 from diav.jit.kernel import clock
 from diav.learn.options import check_count
 
+_LEARNERS = {
+    "cobweb": "concepts that best predict their rows",
+    "classit": "the same for measurements",
+    "unimem": "overlapping generalisations",
+    "epam": "a discrimination net",
+}
+
 
 def configure(parser: ArgumentParser) -> None:
     """Add the command's options."""
     add = parser.add_argument
     add("data", metavar="DATA", help="a table in any format that diav reads, or - for standard input")
-    add("--learner", metavar="|".join(saved.LEARNERS), help="the learner (default: cobweb)")
-    add("--set", metavar="OPTION=VALUE", action="append", default=[], help="as in max_nodes=500; repeatable")
     add("-k", "--clusters", type=int, metavar="K", help="the number of clusters (default: the best level)")
     add("--top", type=int, default=PRINTED, metavar="N", help=f"the concepts to print (default: {PRINTED})")
     add("--assign", metavar="TABLE", help="write the table with each row's cluster")
     add("--fill", metavar="TABLE", help="write the table with its gaps filled")
     add("--save", metavar="FILE", help="save the hierarchy as JSON, with the rows that its leaves hold")
-    add("--resume", metavar="FILE", help="go on from a saved hierarchy")
-    add("--no-learn", dest="learn", action="store_false", help="with --resume, only sort or fill the rows")
+    add("--load", metavar="FILE", help="go on from a saved hierarchy")
+    add("--no-learn", dest="learn", action="store_false", help="with --load, only sort or fill the rows")
     options.add_table_options(parser)
+    options.add_learner_options(parser, _LEARNERS, lambda name: registry.options_of(saved.learner(name)))
+    parser.set_defaults(learner=None)  # With --load, the file says which.
     add("--no-target", dest="target", action="store_false", default=None, help="every column takes part")
     add("--view", choices=("tree", "diagram"), default="tree", help="what -o draws (default: tree)")
     options.add_picture_options(parser)
@@ -69,7 +76,7 @@ def run(arguments: Namespace) -> Report:
 
     started = clock()
     if arguments.learn:
-        (tree.learn if arguments.resume else tree.fit)(rows)
+        (tree.learn if arguments.load else tree.fit)(rows)
     seconds = clock() - started
 
     found = Clustering(tree, arguments.clusters, examples)
@@ -107,39 +114,30 @@ def _check(arguments: Namespace) -> None:
             check_table_path(path)
     # A hierarchy may be saved over the one that it goes on from, and nothing else may.
     options.check_outputs(arguments.output, list(outputs.values()), [arguments.data])
-    options.check_outputs(arguments.output, [arguments.assign, arguments.fill], [arguments.resume])
-    if not arguments.learn and not arguments.resume:
-        raise DiavError("--no-learn needs a saved hierarchy. Name one with --resume.")
+    options.check_outputs(arguments.output, [arguments.assign, arguments.fill], [arguments.load])
+    if not arguments.learn and not arguments.load:
+        raise DiavError("--no-learn needs a saved hierarchy. Name one with --load.")
     if arguments.view == "tree" and (arguments.rows or arguments.columns):
         raise DiavError("--rows and --columns lay out a diagram. Add --view diagram.")
 
 
 def _hierarchy(arguments: Namespace) -> Hierarchy:
-    if arguments.resume:
-        tree = saved.read_hierarchy(arguments.resume)
-        if arguments.set or arguments.learner not in (None, tree.name):
-            raise DiavError(
-                f"it goes on with {tree.name} and its saved options. Leave out --learner and --set.",
-                arguments.resume,
-            )
-        return tree
-    kind = saved.learner(arguments.learner or "cobweb")
-    known, settings = [option.name for option in fields(kind) if option.init], {}
-    for text in arguments.set:
-        name, _, value = (part.strip() for part in text.partition("="))
-        if (name := name.replace("-", "_")) not in known:
-            raise unknown(f"an option of {kind.name}", name, known)
-        try:
-            settings[name] = json.loads(value)
-        except ValueError:
-            settings[name] = value
-    return kind(**settings)
+    settings = options.learner_settings(arguments)
+    if not arguments.load:
+        return saved.learner(arguments.learner or next(iter(_LEARNERS)))(**settings)
+    tree = saved.read_hierarchy(arguments.load)
+    if settings or arguments.learner not in (None, tree.name):
+        raise DiavError(
+            f"it goes on with {tree.name} and its saved options. Leave out --learner and its options.",
+            arguments.load,
+        )
+    return tree
 
 
 def _examples(sheet: Sheet, tree: Hierarchy, arguments: Namespace) -> Examples:
     """The table, with a class only if that is to be held out."""
     known = [name for name in sheet.fields if name in tree.encoder.fields]
-    if arguments.resume and not known:
+    if arguments.load and not known:
         raise DiavError(
             f"it has none of the saved hierarchy's columns: {listing(tree.encoder.fields)}. Rename its own.",
             sheet.origin.source,
@@ -147,7 +145,7 @@ def _examples(sheet: Sheet, tree: Hierarchy, arguments: Namespace) -> Examples:
     keep = [*arguments.keep, *known]
     examples = settings_of(sheet, arguments.target, arguments.ignore, keep)
     if arguments.target is None and examples.target is not None:
-        wanted = examples.target.name in known if arguments.resume else arguments.fill
+        wanted = examples.target.name in known if arguments.load else arguments.fill
         if wanted or not examples.columns:
             examples = sheet.examples(False, arguments.ignore, keep)
     if not examples.columns:

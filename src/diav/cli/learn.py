@@ -7,18 +7,23 @@ examples:
   diav learn table.csv --learner tree --view model -o tree.png
 """
 
+import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from diav import registry
 from diav.cli import options
+from diav.cli.jobs import add_job_options
 from diav.cli.output import Report, terminal_picture
 from diav.construct.loop import Loop
 from diav.construct.model import ConstructedModel
-from diav.core.errors import DiavError, plural
+from diav.core.errors import DiavError, located, plural
 from diav.core.examples import Examples
 from diav.core.model import Model
+from diav.core.notation import parse_rules
+from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
 from diav.core.words import percent
 from diav.formats.export import check_export_path, export
@@ -50,6 +55,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_table_options(parser)
     options.add_learner_options(parser)
+    add_job_options(parser)
     options.add_picture_options(parser)
     parser.add_argument(
         "--view",
@@ -58,7 +64,7 @@ def configure(parser: ArgumentParser) -> None:
         help="draw the diagram (the default), or the model in its own form, such as a tree",
     )
     parser.add_argument(
-        "--outline", type=int, metavar="N", action="append", default=[], help="outline rule N in the picture"
+        "--outline", metavar="RULES", action="append", default=[], help="rules to outline, or a rule's number"
     )
 
 
@@ -137,11 +143,19 @@ def _picture(model: Model, examples: Examples, arguments: Namespace) -> "Picture
         return model.picture(examples) if isinstance(model, ConstructedModel) else model.picture()
     from diav.draw.model import model_diagram
 
-    count = len(model.rules)
-    if absent := [number for number in arguments.outline if not 1 <= number <= count]:
-        raise DiavError(f"there is no rule {absent[0]} to outline. The model has {plural(count, 'rule')}.")
-    outline = [model.rules[number - 1] for number in arguments.outline]
+    with located("--outline"):
+        outline = [rule for text in arguments.outline for rule in _outlined(text, model)]
     return model_diagram(model, examples, outline=outline, **options.picture_options(arguments))
+
+
+def _outlined(text: str, model: Model) -> Sequence[Rule]:
+    if not re.fullmatch("-?[0-9]{1,9}", text):
+        return parse_rules(text, model.space)
+    if not 1 <= int(text) <= len(model.rules):
+        raise DiavError(
+            f"there is no rule {text} to outline. The model has {plural(len(model.rules), 'rule')}."
+        )
+    return [model.rules[int(text) - 1]]
 
 
 def _facts(model: Model, examples: Examples) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 
 import diav
+from diav.cli.parser import Parser
 from diav.core.errors import DiavError
 
 COMMANDS = {
@@ -54,7 +55,7 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """Run one command, and return its exit status."""
     try:
-        arguments = _parser(words).parse_args(words or ["--help"])
+        arguments = _parser(words).parse_command(words or ["--help"])
 
         from diav.cli.jobs import jobs_of
         from diav.cli.output import print_report, showing_progress
@@ -71,10 +72,10 @@ def run(words: list[str]) -> int:
     return 0
 
 
-def _parser(words: list[str]) -> argparse.ArgumentParser:
+def _parser(words: list[str]) -> Parser:
     """The parser, with the options of just the chosen command, so that no other is imported."""
     layout = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "diav",
         description="Learn concepts that people can read, and draw what any learner has learned.",
         epilog=_EXAMPLES,
@@ -90,5 +91,5 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
             command.set_defaults(words=words)  # Which options there are may depend on others.
             module.configure(command)
             command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, parser=command)
     return parser

@@ -3,8 +3,9 @@
 import os
 import re
 import sys
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
-from collections.abc import Callable
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from diav import registry
@@ -128,7 +129,7 @@ def describe_data(examples: "Examples") -> list[str]:
     return lines + [f"Note: {note}" for note in origin.notes]
 
 
-def add_picture_file(parser: _ActionsContainer) -> None:
+def add_picture_file(parser: "_ActionsContainer") -> None:
     """Where a picture goes. `parser` may be a group of options."""
     parser.add_argument(
         "-o", "--output", metavar="PICTURE", help="an .svg, .png, .pdf or .html file, or - for the terminal"
@@ -162,7 +163,11 @@ def add_view_options(parser: ArgumentParser) -> None:
         help="search for the clearest rows and columns (the default for a table)",
     )
     group.add_argument(
-        "--slice", metavar="A=V", action="append", default=[], help="hold an attribute at a value; repeatable"
+        "--slice",
+        metavar="A=V",
+        action="append",
+        default=[],
+        help="hold attributes at values: a=1 or [a=1][b=2]",
     )
     group.add_argument(
         "--window", metavar="ROWS,COLUMNS", help="some rows and columns, as in 0:20,96:128 or 2^29:+20,:"
@@ -176,7 +181,10 @@ def add_view_options(parser: ArgumentParser) -> None:
 def view_options(arguments: Namespace) -> dict[str, Any]:
     """The slice, the window and the resolution, where given, as arguments of a diagram."""
     given: dict[str, Any] = {} if arguments.window is None else {"window": arguments.window}
-    for text in arguments.slice:
+    bracketed = (
+        text[1:-1].split("][") if re.fullmatch(r"\[.*\]", text) else [text] for text in arguments.slice
+    )
+    for text in chain.from_iterable(bracketed):
         name, equals, value = (part.strip() for part in text.partition("="))
         if not equals or given.setdefault("slice", {}).setdefault(name, value) != value:
             raise DiavError("give each attribute one value, as in --slice a=yes --slice b=2.", "--slice")
@@ -202,15 +210,24 @@ def check_outputs(picture: str | None, others: list[str | None], inputs: list[st
             taken.add(os.path.realpath(path))
 
 
-def add_learner_options(parser: ArgumentParser) -> None:
-    """The choice of learner, and a flag for each option of the chosen one. No other is imported."""
-    scout = ArgumentParser(parser.prog, add_help=False, allow_abbrev=False)
-    scout.add_argument("--learner", default=registry.DEFAULT)
+def add_learner_options(
+    parser: ArgumentParser,
+    summaries: Mapping[str, str] | None = None,
+    options_of: Callable[[str], list[registry.Option]] = registry.options,
+) -> None:
+    """The choice of learner, and a flag for each option of the chosen one. No other is imported.
+
+    The learners are those of the registry, unless `summaries` names others. The first is the default.
+    """
+    summaries = summaries or {name: entry.summary for name, entry in registry.LEARNERS.items()}
+    usual = next(iter(summaries))
+    scout = type(parser)(parser.prog, add_help=False, allow_abbrev=False)
+    scout.add_argument("--learner", default=usual)
     chosen = scout.parse_known_args(parser.get_default("words") or [])[0].learner
-    choices = "; ".join(f"{name}: {entry.summary}" for name, entry in registry.LEARNERS.items())
-    parser.add_argument("--learner", default=registry.DEFAULT, metavar="NAME", help=choices)
+    choices = "; ".join(f"{name}: {summary}" for name, summary in summaries.items())
+    parser.add_argument("--learner", default=usual, metavar="NAME", help=choices)
     group = parser.add_argument_group(f"the learner {chosen} (for another's options: --learner NAME --help)")
-    for option in registry.options(chosen):
+    for option in options_of(chosen):
         words = option.help.replace("%", "%%")
         flag, dest = f"--{option.name.replace('_', '-')}", f"learner_{option.name}"
         if option.name == "ignore":  # The table's option of that name leaves the column unread.
@@ -227,7 +244,7 @@ def add_learner_options(parser: ArgumentParser) -> None:
             flag,
             dest=dest,
             action="extend" if option.many else "store",
-            type=_several(option.type) if option.many else option.type,
+            type=_reader(option),
             default=SUPPRESS,
             metavar="|".join(option.choices) or {int: "N", float: "X"}.get(option.type, "TEXT"),
             help=words + ("" if default is None else f" (default: {default})"),
@@ -249,8 +266,15 @@ def learner_settings(arguments: Namespace) -> dict[str, object]:
     return settings
 
 
-def _several(kind: type) -> Callable[[str], tuple[Any, ...]]:
-    def listed(text: str) -> tuple[Any, ...]:
-        return tuple(map(kind, names(text)))
+def _reader(option: registry.Option) -> Callable[[str], Any]:
+    """What makes an option's value of its text. argparse calls a bad one by this function's name."""
 
-    return listed
+    def listed(text: str) -> tuple[Any, ...]:
+        return tuple(map(option.type, names(text)))
+
+    def number(text: str) -> float | dict[str, float]:
+        if "=" not in text:
+            return float(text)
+        return {name.strip(): float(value) for name, _, value in (n.rpartition("=") for n in names(text))}
+
+    return listed if option.many else number if option.by_name and option.type is float else option.type

@@ -80,4 +80,4 @@ def unknown(what: str, word: str, known: Sequence[str]) -> DiavError:
     folded = {option.casefold(): option for option in known}
     nearest = get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
     hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
-    return DiavError(f"{word!r} is not {what}. {hint}Choose from: {listing(known)}.")
+    return DiavError(f"{word!r} is not {what}. {hint}Choose from: {listing(known, 20)}.")

@@ -16,7 +16,7 @@ from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.resemblance import Chooser
 from diav.formation.stream import Encoder, Rows
 from diav.formats.frames import cell_text
-from diav.learn.options import check_count
+from diav.learn.options import check_count, option
 
 DEEPEST_CUT = 40
 """Below this depth each number has a branch of its own, or sorted numbers would make an endless chain."""
@@ -52,8 +52,8 @@ class EpamNet(Hierarchy):
 
     name: ClassVar[str] = "epam"
 
-    pace: int = 1
-    max_nodes: int | None = None
+    pace: int = option(1, "The cells that an image gains from a later row that agrees with it.")
+    max_nodes: int | None = option(None, "The most nodes. A full net goes on counting rows.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

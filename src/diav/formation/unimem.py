@@ -16,7 +16,7 @@ from diav.formation.counts import Counts
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.resemblance import Chooser
 from diav.formation.stream import Encoder, Rows
-from diav.learn.options import check_count, check_number
+from diav.learn.options import check_count, check_number, option
 
 STORED = 24
 """The rows that a concept keeps for generalising, the latest."""
@@ -78,14 +78,16 @@ class UnimemTree(Hierarchy):
 
     name: ClassVar[str] = "unimem"
 
-    similarity: float = 0.7
-    permanent: float = 0.95
-    dropped: float = 0.6
-    predictiveness: float = 0.2
-    evidence: int = 10
-    min_features: int = 1
-    max_categories: int = 2
-    max_nodes: int | None = None
+    similarity: float = option(
+        0.7, "The share of features that must agree, to form a concept or to enter one."
+    )
+    permanent: float = option(0.95, "A feature whose predictability reaches this stays for good.")
+    dropped: float = option(0.6, "A feature whose predictability falls under this leaves the description.")
+    predictiveness: float = option(0.2, "A feature that predicts its concept less than this leads nowhere.")
+    evidence: int = option(10, "The rows that a feature is scored on before it is judged.")
+    min_features: int = option(1, "A concept with fewer features is discarded.")
+    max_categories: int = option(2, "The most categories that one row is placed in.")
+    max_nodes: int | None = option(None, "The most concepts to keep.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
