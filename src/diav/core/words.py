@@ -11,6 +11,8 @@ MISSING = "?"
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?inf")
 _BARE_VALUE = re.compile(r"""(?![.'(]|or$|\?$)(?:(?!\.\.)[^\s,;\[\]"<>=≠≤≥])+(?<!\.)""")
 _BARE_NAME = re.compile(r"""(?![\s'])[^\[\]"<>=!≠≤≥;,]+(?<!\s)""")
+_PART_OF_WRITING = re.compile("[\u00a0\u2009\u202f\u3000\u200c\u200d]")
+"""Spaces and joiners that French, Japanese, Persian and emoji need, though Python calls them unprintable."""
 
 
 def to_number(text: str) -> float | None:
@@ -35,12 +37,16 @@ def just_above(number: float) -> float:
 
 def quoted(text: str) -> str:
     """The text in double quotes, with everything that a terminal would act on escaped."""
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+    spelled = json.dumps(text, ensure_ascii=False)
+    if text.isprintable():
+        return spelled
+    return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in spelled)
 
 
 def printable(text: str) -> str:
     """The user's text, with anything that a terminal or a file format would act on escaped."""
-    return text if text.isprintable() and text.strip() else quoted(text)
+    plain = text.isprintable() or _PART_OF_WRITING.sub("", text).isprintable()
+    return text if plain and text.strip() else quoted(text)
 
 
 def value_text(value: str) -> str:
