@@ -83,3 +83,14 @@ def test_cells_smaller_than_pixels_are_averaged(tmp_path):
 
 def test_notebooks_get_a_picture(robots):
     assert Diagram(robots)._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_a_right_to_left_phrase_does_not_turn_the_rule_around_it():
+    assert fonts.left_to_right("[a=לא יודע] → כן (12)") == "\u200e[a=לא יודע\u200e] → כן\u200e (12)"
+    assert [fonts.left_to_right(text) for text in ("לא יודע", "[a=1]")] == ["לא יודע", "[a=1]"]
+
+
+def test_spaces_and_joiners_of_ordinary_writing_are_drawn_and_only_controls_escaped(tmp_path):
+    diav.Diagram(diav.Space.of({"a": ["10\u00a0€", "می\u200cروم", "é\x07"]})).save(tmp_path / "a.svg")
+    drawn = (tmp_path / "a.svg").read_text("utf-8")
+    assert all(word in drawn for word in ("10\u00a0€", "می\u200cروم", "é\\u0007"))

@@ -107,3 +107,9 @@ def test_a_table_alone_is_shown_on_what_separates_its_classes():
     diagram = table_diagram(table())
     assert {"n1", "c2"} <= set(diagram.space.names)
     assert written(diagram) == written(table_diagram(replace(table(), target=None))) == 600
+
+
+def test_a_table_groups_many_values_by_their_classes():
+    space = diav.Space.of({"country": [f"c{number}" for number in range(40)]})
+    members = {name: [f"c{n}" for n in range(first, 40, 2)] * 30 for first, name in enumerate(("yes", "no"))}
+    assert table_diagram(diav.Examples.from_classes(space, members)).counts()["ambiguous"] == 0

@@ -46,3 +46,11 @@ def test_a_tree_without_classes_in_every_form(tmp_path):
     picture.save(tmp_path / "tree.pdf")
     assert (tmp_path / "tree.pdf").read_bytes().startswith(b"%PDF")
     assert picture._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_branches_on_a_long_name_keep_their_values(tmp_path):
+    name = "How satisfied were you with the responsiveness of our support team this quarter? " * 3
+    rows = [{name: value} for value in ("delighted", "furious")] * 10
+    diav.TreeClassifier().fit(rows, ["stays", "leaves"] * 10).picture().save(tmp_path / "tree.svg")
+    drawn = (tmp_path / "tree.svg").read_text("utf-8")
+    assert "delighted]" in drawn and "furious]" in drawn

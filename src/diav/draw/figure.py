@@ -19,9 +19,9 @@ from PIL import Image
 from diav.draw import fonts
 from diav.draw.cells import PIXELS_PER_POINT, paint_boxes, paint_panel
 from diav.draw.labels import Measure
-from diav.draw.page import Label, Page, set_out
+from diav.draw.page import MARGIN, Label, Page, Prose, set_out
 from diav.draw.scene import Scene
-from diav.draw.theme import WHITE
+from diav.draw.theme import FAINT_INK, WHITE
 from diav.jit.progress import report
 
 T = TypeVar("T")
@@ -33,6 +33,9 @@ _SETTINGS: dict[Any, Any] = {"svg.hashsalt": "diav", "svg.fonttype": "none", "pd
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 _SETTINGS_LOCK = threading.Lock()
 _ANIMATION_DPI, _GIF_COLOURS = 100, 255
+_NO_FONT = (
+    "No font here has the characters that are written as \\u codes. Save as .svg or .html, which keep them."
+)
 
 
 @contextmanager
@@ -49,6 +52,9 @@ def write_picture(scene: Drawing, file: BinaryIO, kind: str) -> float:
     """Write the same bytes for the same scene, whatever the user's style. Returns the width in points."""
     with _own_style():
         page = _page(scene, fonts.width if kind == "svg" else _drawn_width)
+        if kind != "svg" and any(fonts.drawable(label.text) != label.text for label in page.labels):
+            Prose(page, fonts.width).paragraph(Label(MARGIN, 0, _NO_FONT, 8.0, colour=FAINT_INK))
+            page.height += MARGIN
         figure = Figure(figsize=(page.width / 72, page.height / 72), facecolor=WHITE)
         _paint(page, figure.add_axes((0, 0, 1, 1)), escaping=kind != "svg")
         figure.savefig(file, format=kind, dpi=72 * PIXELS_PER_POINT, metadata=_NO_DATE[kind])
@@ -175,7 +181,7 @@ def _write(ax: Axes, label: Label) -> None:
     ax.text(
         label.x + drop * label.upright,
         label.y + drop * (not label.upright),
-        label.text,
+        fonts.left_to_right(label.text),
         fontsize=label.size,
         fontfamily=families,
         fontweight=weight,

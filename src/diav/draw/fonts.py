@@ -1,5 +1,6 @@
 """Finds an installed font for each character, and measures text in it."""
 
+import re
 from functools import cache
 
 from matplotlib import font_manager
@@ -8,6 +9,9 @@ from matplotlib.ft2font import FT2Font
 FAMILY = "DejaVu Sans"
 """It comes with matplotlib, so a picture looks the same everywhere."""
 _REGULAR, _BOLD = 400, 700
+_LEFTWARD = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_LEFTWARD_PHRASE = re.compile(f"[{_LEFTWARD}](?:[{_LEFTWARD}\u200c0-9 ,.'/_-]*[{_LEFTWARD}0-9])?")
+_RIGHTWARD_MARK = "\u200e"
 
 
 @cache
@@ -55,6 +59,14 @@ def typeface(text: str, bold: bool) -> tuple[list[str], int]:
 def drawable(text: str) -> str:
     """The text with each character that no font has written as its escape, such as `\\u4e2d`."""
     return "".join(c if _family(c) else ascii(c)[1:-1] for c in text)
+
+
+def left_to_right(text: str) -> str:
+    """The text with each Arabic or Hebrew phrase fenced in, or it would turn a rule around it backwards."""
+    if _LEFTWARD_PHRASE.fullmatch(text):
+        return text
+    fenced, count = _LEFTWARD_PHRASE.subn(rf"\g<0>{_RIGHTWARD_MARK}", text)
+    return _RIGHTWARD_MARK + fenced if count else text
 
 
 @cache

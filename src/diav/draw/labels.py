@@ -69,6 +69,15 @@ def clipped(text: str, room: float, most: int, measure: Measure, ending: str = "
     return lines
 
 
+def abridged(text: str, room: float, most: int, measure: Measure) -> list[str]:
+    """The same with the middle left out, for a text whose end matters: a branch's value, a rule's class."""
+    longest = math.ceil(4 * room * (most + 1))
+    lines = wrap(text if len(text) <= 2 * longest else text[:longest] + text[-longest:], room, measure)
+    if len(lines) <= most:
+        return lines
+    return [*clipped(text, room, most // 2, measure), *lines[most // 2 - most :]]
+
+
 class Letterer:
     """Labels the strips of one page, and collects the notes that explain what it shortened."""
 

@@ -1,4 +1,4 @@
-"""The Python half of the interactive view. The other half, which only paints, is view.js.
+"""The Python half of the interactive view. The other half, which only paints, is the folder canvas.
 
 `describe(picture)` gives the JSON that the view's `show` takes. `answer(picture, request)` gives
 the JSON that its `ask` must return. Rows and columns count from 0 over the whole layout, and are

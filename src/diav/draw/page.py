@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from diav.draw.labels import BOLD_WIDTH, LEADING, LONGEST, PAD, Letterer, Lettering, Measure, clipped
+from diav.draw.labels import BOLD_WIDTH, LEADING, LONGEST, PAD, Letterer, Lettering, Measure, abridged
 from diav.draw.scene import Entry, Panel, Scale, Scene, Section, Strip
 from diav.draw.theme import FAINT_INK, INK
 
@@ -69,12 +69,14 @@ def set_out(scene: Scene, measure: Measure, zoom: float = 1.0) -> Page:
     letterer = Letterer(measure)
     several = len(scene.panels) > 1
     frames = [_Frame(panel, letterer, zoom * (SMALL if several else 1)) for panel in scene.panels]
-    pitch = max(_NARROWEST_PANEL * zoom, *(frame.width for frame in frames)) + _GUTTER
-    across = min(scene.across or _across(len(frames), pitch), len(frames))
+    needs = [max(_NARROWEST_PANEL * zoom, frame.width) + _GUTTER for frame in frames]
+    across = min(scene.across or _across(len(frames), max(needs)), len(frames))
+    pitches = np.array([max(needs[column::across]) for column in range(across)])
     sections = [*scene.legend, *(section for panel in scene.panels for section in panel.legend)]
     longest = letterer.widest([entry.text for section in sections for entry in section.entries])
     prose = min(max(longest * TEXT_SIZE + 100, 420.0), 660.0)
-    width = max(prose * zoom, across * pitch - _GUTTER)
+    width = max(prose * zoom, float(pitches.sum()) - _GUTTER)
+    lefts = MARGIN + np.cumsum([0, *pitches]) * (width + _GUTTER) / pitches.sum()
     page = Page(width + 2 * MARGIN)
     text = Prose(page, measure)
     text.paragraph(Label(MARGIN, 0, scene.title, 14.0, bold=True))
@@ -83,7 +85,7 @@ def set_out(scene: Scene, measure: Measure, zoom: float = 1.0) -> Page:
         text.legend(scene.legend)
     for start in range(0, len(frames), across):
         page.height += 16 if several and start else 8
-        _place_row(frames[start : start + across], (width + _GUTTER) / across, text)
+        _place_row(frames[start : start + across], lefts.tolist(), text)
     if not scene.is_sheet:
         text.legend(scene.legend)
     page.height += 4
@@ -99,24 +101,24 @@ def _across(count: int, pitch: float) -> int:
     return math.ceil(count / rows)
 
 
-def _place_row(frames: Sequence["_Frame"], pitch: float, text: "Prose") -> None:
-    """Headings, then grids, then captions, each kind starting at one height."""
+def _place_row(frames: Sequence["_Frame"], lefts: Sequence[float], text: "Prose") -> None:
+    """Headings, then grids, then captions, each kind starting at one height. `lefts` has one to spare."""
     page = text.page
 
-    def heading(frame: _Frame, x: float) -> None:
-        text.paragraph(Label(x, 0, frame.panel.heading, 10.5, bold=True), x + pitch - _GUTTER)
+    def heading(frame: _Frame, x: float, right: float) -> None:
+        text.paragraph(Label(x, 0, frame.panel.heading, 10.5, bold=True), right)
         page.height += 3 * bool(frame.panel.heading)
 
-    def caption(frame: _Frame, x: float) -> None:
+    def caption(frame: _Frame, x: float, right: float) -> None:
         for paragraph in frame.panel.caption:
             page.height += 2
-            text.paragraph(Label(x, 0, paragraph, TEXT_SIZE), x + pitch - _GUTTER, _LONGEST_CAPTION)
+            text.paragraph(Label(x, 0, paragraph, TEXT_SIZE), right, _LONGEST_CAPTION)
 
-    for place in (heading, lambda frame, x: frame.place(page, x), caption):
+    for place in (heading, lambda frame, x, _: frame.place(page, x), caption):
         top = bottom = page.height
         for index, frame in enumerate(frames):
             page.height = top
-            place(frame, MARGIN + index * pitch)
+            place(frame, lefts[index], lefts[index + 1] - _GUTTER)
             bottom = max(bottom, page.height)
         page.height = bottom
     for frame in frames:
@@ -223,11 +225,11 @@ class Prose:
     def __init__(self, page: Page, measure: Measure) -> None:
         self.page, self.measure = page, measure
 
-    def paragraph(self, label: Label, right: float | None = None, most: int = 4) -> None:
+    def paragraph(self, label: Label, right: float | None = None, most: int = 6) -> None:
         room = (
             ((right or self.page.width - MARGIN) - label.x) / label.size / (BOLD_WIDTH if label.bold else 1)
         )
-        for line in clipped(label.text, room, most, self.measure) if label.text else ():
+        for line in abridged(label.text, room, most, self.measure) if label.text else ():
             self.page.labels.append(label._replace(y=self.page.height + label.size * 0.7, text=line))
             self.page.height += label.size * 1.4
 

@@ -12,7 +12,7 @@ from diav.draw.scene import Entry, Section, entry
 from diav.draw.theme import Theme
 
 MOST_RULES = 8
-LONGEST_PREMISE = 280
+LONGEST_PREMISE = 400
 
 
 def listed_rules(ruleset: RuleSet) -> list[int]:

@@ -24,6 +24,8 @@ BUDGET = 300
 MOST_BANDS = 6
 MOST_SPLITS = 150
 SAMPLE_ROWS = 10_000
+_ROWS_TO_RANK = 20
+"""With fewer rows to a value, grouping values by their classes would draw noise as a pattern."""
 _LEAST_GAIN = 0.002
 """Granted to every split, since half of an exclusive-or tells nothing until the other half is shown."""
 
@@ -122,16 +124,32 @@ def cut_at_quartiles(space: Space, examples: Examples) -> Space:
 
 
 def table_splits(space: Space, examples: Examples | None) -> Iterator[Split]:
-    """Splits that need no rules: at each step of a scale, or one common value against the rest."""
+    """Splits that need no rules: at each step of a scale, or some values against the rest."""
     for attribute in space:
         levels = np.arange(attribute.size)
         if attribute.kind is Kind.NOMINAL:
             rows = levels if examples is None else examples[attribute.name].levels(attribute)
             common = np.argsort(-np.bincount(rows, minlength=attribute.size), kind="stable")
             masks = [levels == level for level in common[: min(attribute.size - 1, 2 * MOST_BANDS)]]
+            if examples is not None and MOST_BANDS < attribute.size <= len(rows) // _ROWS_TO_RANK:
+                masks += _by_class_share(rows, attribute.size, examples.target)
         else:
             masks = [levels <= level for level in levels[:-1][:: -(-attribute.size // (2 * MOST_BANDS)) or 1]]
         yield from (Split(attribute, mask, 1.0) for mask in masks)
+
+
+def _by_class_share(rows: NDArray[Any], size: int, target: Column | None) -> list[NDArray[np.bool_]]:
+    """The values in which the commonest class is rarest, against the rest, at evenly spread ranks.
+
+    For two classes the best division of the values is of this kind (Breiman et al., 1984, section 4.2).
+    """
+    if target is None:
+        return []
+    codes = target.data.astype(np.intp) + 1
+    common = np.bincount(rows, codes == np.bincount(codes).argmax(), size)
+    shares = common / np.maximum(np.bincount(rows, minlength=size), 1)
+    steps = np.unique(shares)[:-1]
+    return [shares <= step for step in steps[:: -(-len(steps) // (6 * MOST_BANDS)) or 1]]
 
 
 class Chooser:

@@ -172,6 +172,7 @@ class _Cells:
         actual = np.full(len(table), -1) if table.target is None else table.target.data
         if model is None:
             self._shade(offsets, actual, weights)
+            self.keys += [entry("no rows", BLANK)] * (not self.occupied.all())
             return
         predicted = model.predict_codes(table)
         self._shade(offsets, predicted, weights)

@@ -10,7 +10,7 @@ import numpy as np
 from diav.core.errors import plural
 from diav.core.tree import LabelledTree, weight_text
 from diav.core.words import printable
-from diav.draw.labels import BOLD_WIDTH, Measure, clipped
+from diav.draw.labels import BOLD_WIDTH, Measure, abridged
 from diav.draw.page import MARGIN, TEXT_SIZE, Box, Label, Page, Prose
 from diav.draw.scene import Entry, Fill, Panel, Section
 from diav.draw.theme import FAINT_INK, INK
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _LINE, _BAR, _PAD, _GAP, _FORK = 11.5, 6.0, 4.0, 6.0, 18.0
 _NARROWEST, _WIDEST = 64.0, 200.0
-_MOST_LINES, _MOST_BRANCHES, _MOST_IN_LEGEND = 3, 12, 40
+_MOST_LINES, _MOST_BRANCHES, _MOST_IN_LEGEND = 5, 12, 40
 _CARD, _WIRE = "#f0f2f5", "#8a929c"
 
 
@@ -101,7 +101,7 @@ def _visible(tree: LabelledTree, max_leaves: int, max_depth: int) -> list[_Card]
 def _lines(tree: LabelledTree, card: _Card, measure: Measure) -> list[Label]:
     def wrapped(text: str, bold: bool) -> list[Label]:
         room = _WIDEST / TEXT_SIZE / (BOLD_WIDTH if bold else 1)
-        lines = clipped(text, room, _MOST_LINES, measure) if text else []
+        lines = abridged(text, room, _MOST_LINES, measure) if text else []
         return [Label(0, 0, line, TEXT_SIZE, bold=bold, colour=INK) for line in lines]
 
     lines = []

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import json
+import re
 from importlib.resources import files
 
 from diav.draw.live import describe
@@ -20,8 +21,13 @@ main { height: 100vh; padding: 16px 20px; box-sizing: border-box }
 
 
 def view_script() -> str:
-    """The text of view.js."""
-    return files("diav.draw").joinpath("view.js").read_text("utf-8")
+    """The files of the folder `canvas` as one module, since a widget or a saved page can import none.
+
+    They then share one scope, so their top-level names must differ. `basics` is first, by the alphabet.
+    """
+    parts = sorted(files("diav.draw").joinpath("canvas").iterdir(), key=lambda part: part.name)
+    joined = "\n".join(part.read_text("utf-8") for part in parts if part.name.endswith(".js"))
+    return re.sub(r"(?m)^import [^;]*;\n", "", joined)
 
 
 def webpage(picture: Picture) -> str:

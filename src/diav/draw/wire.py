@@ -1,4 +1,4 @@
-"""Parts of a scene as the JSON that view.js paints. Positions that may pass 2^53 are decimal strings."""
+"""Parts of a scene as the JSON that the view paints. Positions that may pass 2^53 are decimal strings."""
 
 import base64
 import re

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp
 from diav.core.errors import DiavError
 from diav.draw import live
 from diav.draw.picture import Picture
+from diav.draw.webpage import view_script
 from diav.workbench.downloads import download, pane_id
 from diav.workbench.guard import Guard, failure
 from diav.workbench.jobs import Cancelled, Job
@@ -140,8 +141,8 @@ async def _download(session: Session, request: Request) -> Response:
 async def _asset(_: Session, request: Request) -> Response:
     """A file is looked up among those of the page, so no address can spell a path."""
     known = {file.name: file for file in (files("diav.workbench") / "page").iterdir() if file.is_file()}
-    known["view.js"] = files("diav.draw") / "view.js"
-    name = request.path_params["name"] or "index.html"
+    if (name := request.path_params["name"] or "index.html") == "view.js":
+        return Response(view_script(), media_type=_TYPES["js"])
     if name not in known or (kind := _TYPES.get(name.rpartition(".")[2])) is None:
         raise HTTPException(404)
     return Response(known[name].read_bytes(), media_type=kind)

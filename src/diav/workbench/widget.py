@@ -1,4 +1,4 @@
-"""The interactive view as a notebook widget. Its other half is the end of draw/view.js."""
+"""The interactive view as a notebook widget. Its other half is draw/canvas/widget.js."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any

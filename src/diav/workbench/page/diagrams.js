@@ -28,6 +28,7 @@ function createCard(id) {
 
 async function draw(card, { id, revision }) {
   const wanted = () => cards.get(id) === card && card.diagram.revision === revision;
+  card.element.ariaBusy = "true";
   try {
     const description = await call(`diagrams/${id}/describe`);
     if (!wanted()) return;
@@ -36,6 +37,7 @@ async function draw(card, { id, revision }) {
   } catch (error) {
     if (wanted()) complain(error);
   }
+  if (wanted()) card.element.ariaBusy = "false";
 }
 
 export function renderDiagrams({ diagrams }) {

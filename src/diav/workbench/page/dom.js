@@ -1,5 +1,7 @@
 // Builds elements. Strings always become text nodes, so nothing that a user wrote is parsed as markup.
 
+import { leftToRight } from "./view.js";
+
 /** `h("p.note", {title: "…", onclick}, "text", child)`. Attributes that are false or null are left out. */
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -17,7 +19,8 @@ export function h(selector, attributes = {}, ...children) {
 /** Replaces the children. The focus returns to the control that stands for the one that had it. */
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement;
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  const kept = children.flat(Infinity).filter((child) => child || child === 0);
+  element.replaceChildren(...kept.flatMap(leftToRight));
   if (focused && !focused.isConnected) {
     const controls = [...element.querySelectorAll(focused.tagName)];
     controls.find((control) => identity(control) === identity(focused))?.focus({ preventScroll: true });
