@@ -92,8 +92,6 @@ class GapPicture(Picture):
         scenes = [self._around(gap) for gap in list(firsts.values())[:MOST_GAPS]]
         panels = tuple(scene.panels[0] for scene in scenes)
         keys = [entry("the gap", _GAP)]
-        if any(panel.palette[at] == BLANK for panel in panels for at in np.unique(panel.fills)):
-            keys.append(entry("no rows either", BLANK))
         entries: dict[str, dict[str, Entry]] = {}
         for section in (*(s for scene in scenes for s in scene.legend), Section("Cells", tuple(keys))):
             entries.setdefault(section.heading, {}).update((key.text, key) for key in section.entries)
