@@ -24,13 +24,13 @@ lint: $(READY)
 # Only this target needs Node.
 lint-page:
 	$(BIOME) lint --error-on-warnings
-	$(BIOME) format src/diav/workbench/page
+	$(BIOME) format
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 gallery: $(READY)
-	$(BIN)/python docs/gallery.py
+	$(BIN)/python -m docs.gallery
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

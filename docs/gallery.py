@@ -1,164 +1,141 @@
-"""Draws the gallery's own pictures: `python docs/gallery.py [FOLDER]`."""
+"""Draws the pictures of the manual: `python -m docs.gallery [FOLDER]`, from the top of the checkout.
 
+A page that shows `pictures/NAME.png` and has code that writes `NAME.png` is run, so a picture is
+always what its page's code gives.
+"""
+
+import contextlib
 import io
+import re
+import shlex
+import shutil
 import sys
-from dataclasses import replace
+import tempfile
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
-from sklearn.linear_model import Perceptron
 
-import diav
-from diav.core.column import Column
+from diav.cli import main as command_line
 from diav.draw.figure import write_picture
-from diav.draw.scene import Fill, Marks, Panel, Scene, Section, entry, sample_mark
-from diav.draw.theme import BLANK
+from docs.showpieces import maze, occam_against_vapnik
 
-MAZE = """\
-###########
-#S    #   #
-### # # # #
-#   #   # #
-# ####### #
-#   #   # #
-### # ### #
-#     #G  #
-###########""".splitlines()
-COMPASS, ARROWS = "NESW", "↑→↓←"
-STEPS = (-1, 0), (0, 1), (1, 0), (0, -1)
-SENSES = diav.Space.of({"heading": COMPASS} | dict.fromkeys(COMPASS, ("open", "wall")))
+DOCS = Path(__file__).parent
+EXAMPLES = DOCS.parent / "examples"
+SHOWPIECES = {"maze.png": maze, "occam-against-vapnik.png": occam_against_vapnik}
+SCREENSHOTS = "workbench.png", "workbench-projector.png", "workbench-projection.png", "workbench-star.png"
+WIDEST, COLOURS = 1500, 96
 
 
-def occam_against_vapnik():
-    """The shortest formulas for two examples, and the function that their neighbourhoods vote for."""
-    space = diav.Space.of(dict.fromkeys("abc", "01"))
-    examples = diav.Examples.from_classes(space, {"0": ["0 0 0"], "1": ["1 1 1"]})
-    voted = diav.HammingClassifier().fit(examples).model_.concept("1")
-    literals = [space.concept(f"[{name}={value}]") for name in space.names for value in "01"]
-    shortest = [each for each in literals if each.covers(examples).tolist() == [False, True]]
-
-    def scene(kind, concept):
-        return kind(space, examples=examples, concept=concept).scene()
-
-    def karnaugh(school, concept):
-        formula = " + ".join("".join(rule.attributes) for rule in sorted(concept.rules(), key=str))
-        wrong = (concept ^ voted).count()
-        caption = f"{wrong or 'No'} cells disagree with their nearest example."
-        [panel] = scene(diav.KarnaughMap, concept).panels
-        return replace(panel, heading=f"{school}: {formula}", caption=(caption,), cell=(42.0, 42.0))
-
-    panels = (
-        *(karnaugh("Occam", each) for each in shortest),
-        replace(scene(diav.Cube, shortest[1]).panels[0], heading="Occam cuts along one attribute"),
-        replace(scene(diav.Cube, voted).panels[0], heading="Vapnik cuts along all three"),
-        karnaugh("Vapnik", voted),
-    )
-    subtitle = "From 000 → 0 and 111 → 1: the shortest formulas, or ones near ones and zeros near zeros"
-    legend = scene(diav.KarnaughMap, voted).legend[:1]
-    return Scene("Occam against Vapnik", subtitle, panels, legend, across=3)
+def blocks(page):
+    """The language and the text of each block of code that is meant to run."""
+    return re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", page.read_text("utf-8"))
 
 
-def walk(policy):
-    """Each place, what is sensed there and the move made, from the start to the goal."""
-    [place] = [(y, line.index("S")) for y, line in enumerate(MAZE) if "S" in line]
-    heading, trail = 1, []
-    while MAZE[place[0]][place[1]] != "G":
-        sensed = (heading, *(int(MAZE[place[0] + dy][place[1] + dx] == "#") for dy, dx in STEPS))
-        heading = policy(sensed)
-        if sensed[1 + heading] or len(trail) > 4 * len("".join(MAZE)):
-            raise RuntimeError("the policy hits a wall or walks in circles")
-        trail.append((place, sensed, heading))
-        place = place[0] + STEPS[heading][0], place[1] + STEPS[heading][1]
-    return trail
+def drawn_by(page):
+    """The pictures that a page both shows and makes."""
+    code = "".join(text for _, text in blocks(page))
+    shown = re.findall(r"\(pictures/(.+?)\)", page.read_text("utf-8"))
+    return [name for name in shown if re.search(rf'[ "]{re.escape(name)}', code)]
 
 
-def right_hand(sensed):
-    """The teacher takes the first open side of right, ahead, left and back."""
-    return next(side for side in ((sensed[0] + turn) % 4 for turn in (1, 0, 3, 2)) if not sensed[1 + side])
+def run_page(page):
+    namespace = {"__name__": "page"}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(compile(text, str(page), "exec"), namespace)
+            continue
+        for line in re.findall(r"(?m)^diav (.*)", text.replace("\\\n", " ")):
+            if command_line.run(shlex.split(line, comments=True)):
+                raise SystemExit(f"{page.name}: diav {line} failed.")
 
 
-def inputs(cells):
-    """Each wall's sensor, and a constant, on a wire of its own for each heading."""
-    walls = np.column_stack([2 * cells[:, 1:] - 1, np.ones(len(cells))])
-    return (np.eye(4)[cells[:, 0], :, None] * walls[:, None]).reshape(len(cells), -1)
+@contextlib.contextmanager
+def scratch():
+    """A working folder like the one that the manual assumes, with the examples in it."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
+        shutil.copytree(EXAMPLES, "examples")
+        yield Path(folder)
 
 
-def maze():
-    """Four threshold units, one for each move, learn from one walk and then walk alone."""
-    _, seen, moves = map(np.array, zip(*walk(right_hand), strict=True))
-    units = Perceptron(tol=None, max_iter=200, random_state=0).fit(inputs(seen), moves)
-    trail = walk(lambda sensed: units.predict(inputs(np.array([sensed])))[0])
-    cells = SENSES.cells_at(np.arange(SENSES.n_cells))
-    chosen = units.predict(inputs(cells))
-    names = ["go north", "go east", "go south", "go west"]
-    classes = {name: diav.Concept.from_flags(SENSES, chosen == move) for move, name in enumerate(names)}
-    taught = diav.Examples.from_cells(SENSES, np.unique(seen, axis=0))
-    [policy] = (
-        drawn := diav.Diagram(SENSES, classes=classes, examples=taught, rows="heading N").scene()
-    ).panels
-    blocked = int(cells[np.arange(len(cells)), 1 + chosen].sum())
-    policy = replace(
-        policy,
-        heading="The learned policy",
-        cell=(32.0, 22.0),
-        caption=(
-            f"The teacher's walk met {len(taught)} of the {len(cells)} situations. "
-            f"In {blocked} of the others the units would walk into a wall.",
-        ),
-    )
-    plan = np.array([list(line) for line in MAZE])
-    last_move = {np.ravel_multi_index(place, plan.shape): move for place, _, move in trail[1:]}
-    marks = [Marks(sign, np.flatnonzero(plan == sign)) for sign in "SG"]
-    marks += [
-        Marks(
-            arrow,
-            np.array(
-                [at for at, move in last_move.items() if ARROWS[move] == arrow and plan.flat[at] == " "]
-            ),
-            bold=False,
-        )
-        for arrow in ARROWS
-    ]
-    wall, caption = Fill("#47525f", "█"), f"The units reach the goal in {len(trail)} moves."
-    floor = Panel(
-        (plan == "#").astype(int),
-        (BLANK, wall),
-        tuple(marks),
-        cell=(34.0, 34.0),
-        heading="The maze",
-        caption=(caption,),
-    )
-    signs = {"start": "S", "goal": "G", "last move from here": "→"}
-    key = entry("wall", wall), *(entry(text, BLANK, [sample_mark(sign)]) for text, sign in signs.items())
-    subtitle = "One perceptron for each move, taught by a walk with the right hand on the wall"
-    return Scene("A maze and its policy", subtitle, (floor, policy), (Section("Maze", key), *drawn.legend))
+def from_pages():
+    for page in sorted(DOCS.glob("*.md")):
+        if names := drawn_by(page):
+            with scratch(), contextlib.redirect_stdout(io.StringIO()):
+                run_page(page)
+                made = {name: Path(name).read_bytes() for name in names}
+            yield from made.items()
 
 
-def karnaugh():
-    """Segment a of a seven-segment digit, where the codes above 9 never occur."""
-    space = diav.Space.of(dict.fromkeys(("x8", "x4", "x2", "x1"), "01"))
-    lit = Column.from_codes("segment", ["dark", "lit"], [digit not in (1, 4) for digit in range(10)])
-    digits = diav.Examples.from_cells(space, space.cells_at(np.arange(10)), lit)
-    return diav.KarnaughMap(space, examples=digits, title="The top segment of a digit").scene()
+def showpieces():
+    for name, scene in SHOWPIECES.items():
+        write_picture(scene(), file := io.BytesIO(), "png")
+        yield name, file.getvalue()
 
 
-def marquand():
-    """The median of three ternary values."""
-    space = diav.Space.of(dict.fromkeys("abc", range(3)))
-    median = np.median(space.cells_at(np.arange(space.n_cells)), axis=1)
-    classes = {str(value): diav.Concept.from_flags(space, median == value) for value in range(3)}
-    return diav.MarquandChart(space, classes=classes, title="The median of a, b and c").scene()
+def screenshots():
+    if not (chromium := shutil.which("chromium")):
+        print("chromium is not on PATH, so the pictures of the workbench stay as they are.")
+        return
+    from playwright.sync_api import sync_playwright
+
+    from tests.browser import FLAGS
+    from tests.driver import Bench
+
+    with sync_playwright() as playwright, scratch() as folder:
+        page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
+        bench = Bench(page, folder)
+        try:
+            for name, (width, height) in zip(SCREENSHOTS, _poses(bench), strict=True):
+                page.set_viewport_size({"width": width, "height": height})
+                bench.settle()
+                yield name, page.screenshot()
+        finally:
+            bench.stop()
+
+
+def _poses(bench):
+    """Bring the workbench to each of `SCREENSHOTS` in turn, and give the size of its window."""
+    laptop, page = (1366, 768), bench.page
+    page.set_viewport_size({"width": laptop[0], "height": laptop[1]})
+    bench.start()
+    bench.menu("Open", "Robots")
+    bench.click("Learn", "tab")
+    bench.click("Learn")
+    page.get_by_label("Learned rules").get_by_role("listitem").first.focus()
+    yield laptop
+    bench.click("Undo")
+    bench.click("Concepts", "tab")
+    bench.click("Place")
+    yield 1024, 768
+    bench.click("Explore")
+    bench.click("Project")
+    for name in ("bs", "sm", "ti"):
+        bench.field(name).uncheck()
+    page.get_by_role("dialog").get_by_role("button", name="Project").click()
+    bench.click("Show or hide the right panel")
+    yield laptop
+    bench.click("Undo")
+    bench.click("Show or hide the right panel")
+    bench.click("STAR", "tab")
+    bench.click("Start")
+    bench.click("Next frame")
+    yield laptop
+
+
+def shrunk(data):
+    """A picture no wider than a page, in a palette. Maximum coverage keeps the colour of a lone mark."""
+    image = Image.open(io.BytesIO(data)).convert("RGB")
+    image.thumbnail((WIDEST, image.height), Image.Resampling.LANCZOS)
+    return image.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
 
 
 def main(folder):
-    for draw in (occam_against_vapnik, maze, karnaugh, marquand):
-        file = io.BytesIO()
-        write_picture(draw(), file, "png")
-        small = Image.open(file).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT)
-        small.save(path := folder / f"{draw.__name__.replace('_', '-')}.png", optimize=True)
-        print(f"Drew {path}.")
+    for source in (from_pages, showpieces, screenshots):
+        for name, data in source():
+            shrunk(data).save(folder / name, optimize=True)
+            print(f"Drew {name}.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "pictures")
+    main(Path(sys.argv[1]).resolve() if sys.argv[1:] else DOCS / "pictures")

@@ -60,6 +60,11 @@ class Bench:
         started.value.save_as(path)
         return path
 
+    def settle(self):
+        """Wait until the server has answered and the diagrams show its answer."""
+        self.page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+        self.page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
+
     def spot(self, row, column):
         canvas = self.page.locator(".diagram[aria-current=true] canvas.cells")
         self.page.locator("body[aria-busy=false]").wait_for()

@@ -1,12 +1,28 @@
+"""The gallery's code draws every picture. tests/test_docs.py runs the part of it that stands in pages."""
+
+import importlib
 import re
-import runpy
 from pathlib import Path
 
-DOCS = Path(__file__).parent.parent / "docs"
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = list((ROOT / "docs").glob("*.md"))
 
 
-def test_the_gallery_shows_what_its_script_draws(tmp_path):
-    runpy.run_path(str(DOCS / "gallery.py"))["main"](tmp_path)
-    shown = set(re.findall(r"\(pictures/(.+?)\)", (DOCS / "gallery.md").read_text("utf-8")))
-    assert {path.name for path in tmp_path.iterdir()} < shown
-    assert shown <= {path.name for path in (DOCS / "pictures").iterdir()}
+@pytest.fixture
+def gallery(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    return importlib.import_module("docs.gallery")
+
+
+def test_every_picture_is_shown_and_has_one_source(gallery):
+    made = [name for page in PAGES for name in gallery.drawn_by(page)]
+    made += [*gallery.SHOWPIECES, *gallery.SCREENSHOTS, "accuracy.png"]
+    shown = {name for page in PAGES for name in re.findall(r"\(pictures/(.+?)\)", page.read_text("utf-8"))}
+    assert sorted(made) == sorted(shown) == sorted(path.name for path in (ROOT / "docs/pictures").iterdir())
+
+
+def test_showpieces_fit_a_page(gallery):
+    images = [gallery.shrunk(data) for _, data in gallery.showpieces()]
+    assert [500 < image.width <= gallery.WIDEST for image in images] == [True, True]
