@@ -8,8 +8,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+import diav
 from diav.core.errors import DiavError
 from diav.core.space import Space
+from diav.draw import fonts
 from diav.draw.diagram import Diagram
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import diav
 from diav.core.column import Column
 from diav.core.examples import Examples
 from diav.core.notation import parse_rules

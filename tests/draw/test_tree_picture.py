@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+import diav
 from diav.core.tree import LabelledTree
 from diav.draw.tree import TreePicture
 
