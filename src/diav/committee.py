@@ -1,6 +1,5 @@
 """Any registered learners, run several times, as one that votes."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from diav import registry
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
-from diav.jit.progress import report
+from diav.jit.jobs import distribute
 from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.features import merged
@@ -44,33 +43,47 @@ class Committee:
     def learn(self, examples: Examples) -> Ballot:
         """The vote for labelled examples."""
         examples, _ = teachable(examples)
-        random, voters = np.random.default_rng(self.seed), []
-        distinct = merged(examples) if self.resample and self.runs > 1 else None
-        for run in range(self.runs):
-            for text in self._members():
-                report("Learning the voters", run / self.runs)
-                name, learner = _created(text, int(random.integers(1 << 31)))
-                rows = examples if distinct is None else _bootstrap(distinct, random)
-                voters.append(Voter(learner.learn(rows), 1, name))
-        return Ballot.of(voters, examples)
+        resampled = self.resample and self.runs > 1
+        turns = list(enumerate(list(self._members()) * self.runs))
+        rows = merged(examples) if resampled else examples
+
+        def voter(rows: Examples, turn: tuple[int, str]) -> Voter:
+            random = np.random.default_rng([self.seed, turn[0]])
+            name, learner = _created(turn[1], int(random.integers(1 << 31)))
+            return Voter(learner.learn(_bootstrap(rows, random) if resampled else rows), 1, name)
+
+        return Ballot.of(distribute(voter, rows, turns, "learning the voters"), examples)
 
     def _members(self) -> Sequence[str]:
         return [self.learners] if isinstance(self.learners, str) else self.learners
 
 
-def _created(text: str, seed: int) -> tuple[str, registry.Learner]:
-    """The learner that `name:option=value:...` describes, with the seed if it takes one."""
-    name, *pairs = map(str.strip, str(text).split(":"))
+def settings_of(text: str) -> tuple[str, dict[str, object]]:
+    """The name and the settings in text such as `aq:strict:max_rules=5` or `mlp:hidden=16+8`."""
+    name, *pairs = map(str.strip, text.split(":"))
     options = {each.name: each for each in registry.options(name)}
-    settings: dict[str, object] = {"seed": seed} if "seed" in options else {}
-    for key, _, value in (pair.partition("=") for pair in pairs):
-        key = key.replace("-", "_")
-        try:
-            typed = value if key not in options or options[key].type is str else json.loads(value.lower())
-        except json.JSONDecodeError:
-            typed = value
-        settings[key] = (typed,) if key in options and options[key].many else typed
-    return name.casefold(), registry.create(name, settings)
+    given = {key.replace("-", "_"): value for key, _, value in (pair.partition("=") for pair in pairs)}
+    return name.casefold(), {k: _typed(options[k], v) if k in options else v for k, v in given.items()}
+
+
+def _typed(option: registry.Option, text: str) -> object:
+    try:
+        if option.type is bool:
+            return {"": True, "true": True, "false": False}[text.lower()]
+        return tuple(map(option.type, text.split("+"))) if option.many else option.type(text)
+    except (KeyError, ValueError):
+        if text.lower() == "null":
+            return None
+        raise DiavError(
+            f"{option.name} takes a value of type {option.type.__name__}, not {text!r}."
+        ) from None
+
+
+def _created(text: str, seed: int) -> tuple[str, registry.Learner]:
+    """The learner that the text describes, with the seed if it takes one."""
+    name, settings = settings_of(str(text))
+    seeded = any(each.name == "seed" for each in registry.options(name))
+    return name, registry.create(name, {"seed": seed, **settings} if seeded else settings)
 
 
 def _bootstrap(distinct: Examples, random: np.random.Generator) -> Examples:

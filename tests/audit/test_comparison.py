@@ -105,11 +105,16 @@ def test_a_truth_with_thresholds_is_exact_on_awkward_columns():
     assert "id" not in result.space and (result["m"].errors, result["m"].mixed) == (0, 0)
 
 
-def test_a_wide_table_needs_a_choice_of_columns():
+def test_a_wide_table_is_compared_on_the_columns_that_matter():
     X = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (200, 30))).add_prefix("c")
     models = {"a": lambda X: X.c1 == 1, "b": lambda X: (X.c1 == 1) & (X.c2 == 1)}
+    found = diav.compare(models, examples=X, rows=["c29"])
+    assert {"c1", "c2", "c29"} <= set(found.space.names) and "Not drawn" in str(found)
+    assert counts(found["b"]) == (found.space.n_cells // 4, 0)
     with pytest.raises(diav.DiavError, match=r"diav\.explain"):
-        diav.compare(models, examples=X)
+        diav.compare(models, examples=X, space=list(X))
+    many = diav.compare(models, "[c1=1][c3=0]", X, space=list(X)[:17])
+    assert counts(many["b"]) == (2**14, 2**14)
     assert counts(diav.compare(models, examples=X, space=["c1", "c2"])["b"]) == (1, 0)
     assert diav.compare(models, examples=X, space=["c1"])["b"].mixed == 1
 

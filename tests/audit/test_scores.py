@@ -31,7 +31,8 @@ def test_no_model_sees_its_test_rows():
 
 
 def test_folds_are_stratified(xor):
-    counts = np.array([trial.test.class_weights() for trial in Plan.of(*xor, None, 7, 0).trials()])
+    plan = Plan.of(*xor, None, 7, 0)
+    counts = np.array([plan.trial(fold).test.class_weights() for fold in range(7)])
     assert np.ptp(counts, axis=0).max() <= 1
 
 

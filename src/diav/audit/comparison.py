@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from diav.audit.comparison_points import Points, points_of, with_bands
+from diav.audit.comparison_points import Points, narrowed, points_of, too_wide, with_bands
 from diav.audit.comparison_sheet import Sheet, rule_lines
 from diav.audit.outcomes import ErrorTable, Outcome, aligned
 from diav.audit.templates import table_of
-from diav.audit.verdicts import Codes, Verdict, agreed, verdict_of
+from diav.audit.verdicts import Codes, Verdict, agreed, judge_of
 from diav.core.attribute import Kind
 from diav.core.column import Column
 from diav.core.concept import Concept
@@ -31,6 +31,7 @@ from diav.draw.layout import Layout, Names, attribute_indices
 from diav.draw.picture import Picture
 from diav.draw.scene import Scene
 from diav.draw.theme import theme_named
+from diav.jit.jobs import using_jobs
 
 MOST_MODELS = 48
 _RULES_PRINTED = 10
@@ -130,6 +131,7 @@ def compare(
     space: Space | Names = None,
     positive: object = None,
     project: Projection | Mapping[str, Definable] | Names = None,
+    n_jobs: int | None = None,
     rows: Names = None,
     columns: Names = None,
     theme: str = "colour",
@@ -144,9 +146,11 @@ def compare(
         truth: Any of the same. Without it, the models are measured against the first.
         examples: `(X, y)`, `X` alone or `Examples`. Models are called with tables like this `X`.
         space: A space, or the columns of the examples to draw. By default, the space of the truth,
-            of the examples or of a diav model.
+            of the examples or of a diav model. A table with too many cells is drawn on the columns
+            that best tell the models' answers apart.
         positive: The class that is the concept. Any others become one.
         project: Groups to count the errors by: attributes, definitions of new ones, or a projection.
+        n_jobs: The processes that ask the models, or -1 for one on each core.
 
     >>> space = Space.of({"a": "xy", "b": "xy"})
     >>> compare({"guess": lambda row: row.a == "x"}, truth="[a=x][b=x]", space=space)["guess"]
@@ -168,11 +172,14 @@ def compare(
     )
     fixed = isinstance(space, Space) and all(a.cuts for a in space if a.kind is Kind.NUMERIC)
     chosen = reduce(_cut_like, parts, chosen)
-    points = points_of(chosen if fixed else with_bands(chosen, table), table)
-    Layout(points.space, rows, columns)
-
-    like = points.space if like is None else like
-    verdicts = [verdict_of(name, each, points, table, like) for name, each in given]
+    with using_jobs(n_jobs):
+        judges = [judge_of(name, each, table, chosen if like is None else like) for name, each in given]
+        if table is not None and space is None and projection is None and too_wide(chosen):
+            pinned = [chosen.names[at] for side in (rows, columns) for at in attribute_indices(chosen, side)]
+            chosen = narrowed(chosen, table, [each.rows for each in judges if each.rows is not None], pinned)
+        points = points_of(chosen if fixed else with_bands(chosen, table), table)
+        Layout(points.space, rows, columns)
+        verdicts = [judge.verdict(points) for judge in judges]
     target = None if table is None else table.target
     classes, verdicts, labels = agreed(verdicts, target, positive, truth is not None)
     outcomes = _outcomes(verdicts, points.space, labels)

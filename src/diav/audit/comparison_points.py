@@ -1,20 +1,27 @@
 """The space in which models are compared, and the points at which each of its cells is put to them."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.attribute import Attribute, Kind
+from diav.core.column import Column
 from diav.core.errors import DiavError, count_text, listing
-from diav.core.examples import Examples
+from diav.core.examples import Examples, Origin
+from diav.core.minimiser import MOST_FLAGS
+from diav.core.model import levels_between
 from diav.core.space import Space
-from diav.draw.selection import sample, values_within
+from diav.draw.selection import Chooser, cut_at_quartiles, sample, table_splits, values_within
 from diav.learn.levels import threshold_between
 
-MOST_CELLS = 1 << 15
+MOST_CELLS = 1 << 20
+_MOST_BANDED = 1 << 15
+"""A table whose numbers would make more cells than this is compared on a few of its columns."""
 _AIMED_CELLS, _MOST_BANDS = 600, 16
 _MOST_PER_CELL, _MOST_POINTS = 25, 1 << 17
 _CANDIDATES, _MOST_CLASSES = 48, 64
@@ -22,14 +29,68 @@ _CHANCE_GAIN = 4.0
 """A fall in the classes' sum of squares that the best of the candidates may reach by luck."""
 
 
-class Points(NamedTuple):
-    """Rows for the models: `each` of them for every cell in turn."""
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Rows for the models: `each` of them for every cell in turn, made a batch at a time."""
 
     space: Space
-    rows: Examples
     each: int
-    hidden: tuple[str, ...]
-    """The examples' columns that the space leaves out."""
+    values: tuple[Column, ...]
+    """For each column of a row, `each` values for every level, or in all if the space leaves it out."""
+    places: tuple[int | None, ...]
+    """Where each is in the space."""
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def hidden(self) -> list[str]:
+        """The examples' columns that the space leaves out."""
+        return [column.name for column, at in zip(self.values, self.places, strict=True) if at is None]
+
+    def __len__(self) -> int:
+        return self.space.n_cells * self.each
+
+    def take(self, rows: slice, /) -> Examples:
+        """Some of the rows."""
+        start, stop, _ = rows.indices(len(self))
+        turns, columns = np.arange(start, stop) % self.each, []
+        for column, at in zip(self.values, self.places, strict=True):
+            if at is None:
+                columns.append(column.take(turns))
+            else:
+                levels = levels_between(start, stop, self.space.strides[at] * self.each, self.space.sizes[at])
+                columns.append(column.take(levels * self.each + turns))
+        return Examples(tuple(columns), origin=self.origin)
+
+
+def too_wide(space: Space) -> bool:
+    """Whether a table's space, with its bands, has too many cells to be of use."""
+    numeric = [attribute for attribute in space if attribute.kind is Kind.NUMERIC]
+    cells = space.n_cells // math.prod(attribute.size for attribute in numeric)
+    cells *= math.prod(max(attribute.known_size, 3) + attribute.missing for attribute in numeric)
+    return cells > (_MOST_BANDED if numeric else _most_cells(space))
+
+
+def _most_cells(space: Space) -> int:
+    """Fewer if the attributes have hundreds of values, since each model's cells are minimised into rules."""
+    return min(MOST_CELLS, max(_MOST_BANDED, MOST_FLAGS // max(sum(space.sizes), 1)))
+
+
+def narrowed(
+    space: Space, examples: Examples, answers: Sequence[NDArray[Any]], pinned: Sequence[str]
+) -> Space:
+    """The pinned attributes, and the few that best tell apart what the models say of the examples."""
+    some = sample(replace(examples, target=None, weights=np.arange(len(examples), dtype=np.float64)))
+    rows, outcomes = np.asarray(some.weights, np.intp), np.zeros(len(some), np.intp)
+    for given in answers:
+        outcomes = np.unique(outcomes * (int(given.max()) + 2) + given[rows] + 1, return_inverse=True)[1]
+    chooser = Chooser(some, outcomes.clip(max=_MOST_CLASSES))
+    chooser.spend(list(table_splits(cut_at_quartiles(space, some), some)), _AIMED_CELLS)
+    names = list(pinned)
+    for name in [*chooser.chosen, *space.names[:1]]:
+        sizes = (max(a.size, 3 * (a.kind is Kind.NUMERIC)) for a in space.select({*names, name}))
+        if math.prod(sizes) <= _AIMED_CELLS or not names:
+            names.append(name)
+    return space.select(name for name in space.names if name in names)
 
 
 def with_bands(space: Space, examples: Examples | None) -> Space:
@@ -75,32 +136,34 @@ def _cut(attribute: Attribute, examples: Examples, bands: int) -> Attribute:
 
 def points_of(space: Space, examples: Examples | None) -> Points:
     """One row for a cell that is a single point, and otherwise several, from the examples' own values."""
-    if space.n_cells > MOST_CELLS:
+    if space.n_cells > (most := _most_cells(space)):
         raise DiavError(
             f"the space has {count_text(space.n_cells)} cells, and a comparison draws at most "
-            f"{MOST_CELLS:,}. Let diav.explain(model, X, against=other) or the command diav explain choose "
+            f"{most:,}. Let diav.explain(model, X, against=other) or the command diav explain choose "
             "the attributes that matter, or name a few with space=[...] or --attributes."
         )
     numeric = [attribute for attribute in space if attribute.kind is Kind.NUMERIC]
-    cells = space.cells_at(np.arange(space.n_cells))
     if examples is None:
         if uncut := [attribute.name for attribute in numeric if not attribute.cuts]:
             raise DiavError(f"nothing says what numbers to try for {listing(uncut)}. Give examples.")
-        return Points(space, Examples.from_cells(space, cells), 1, ())
+        values = tuple(Column.at_levels(attribute, np.arange(attribute.size)) for attribute in space)
+        return Points(space, 1, values, tuple(range(len(space))))
     shown = {examples[name].name: at for at, name in enumerate(space.names)}
-    hidden = tuple(name for name in examples.space.names if name not in shown)
+    several = numeric or len(shown) < len(examples.columns)
     # An odd number, so that two classes never tie.
-    each = (min(_MOST_PER_CELL, _MOST_POINTS // space.n_cells) - 1) | 1 if numeric or hidden else 1
-    cells, random = np.repeat(cells, each, axis=0), np.random.default_rng(0)
+    each = (min(_MOST_PER_CELL, _MOST_POINTS // space.n_cells or 1) - 1) | 1 if several else 1
     # Every cell gets the same draws, so that two cells differ only by their own values.
-    lenders = np.tile(random.integers(len(examples), size=each), space.n_cells)
-    columns = []
-    for column in examples.columns:
-        if (at := shown.get(column.name)) is None:
-            columns.append(column.take(lenders))
-            continue
-        quantiles = np.tile((random.permutation(each) + 0.5) / each, space.n_cells)
-        columns.append(
-            values_within(space.attributes[at], cells[:, at], column, quantiles).renamed(column.name)
+    random = np.random.default_rng(0)
+    lenders = random.integers(len(examples), size=each)
+
+    def drawn(column: Column) -> Column:
+        if column.name not in shown:
+            return column.take(lenders)
+        attribute = space.attributes[shown[column.name]]
+        quantiles = np.tile((random.permutation(each) + 0.5) / each, attribute.size)
+        return values_within(attribute, np.arange(attribute.size).repeat(each), column, quantiles).renamed(
+            column.name
         )
-    return Points(space, Examples(tuple(columns), origin=examples.origin), each, hidden)
+
+    places = tuple(map(shown.get, examples.space.names))
+    return Points(space, each, tuple(map(drawn, examples.columns)), places, examples.origin)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 from diav.audit.comparison import MOST_MODELS, Comparison, compare
-from diav.audit.evaluation import Plan, learner_of, pooled_accuracy
+from diav.audit.evaluation import Plan, Score, learner_of, pooled, score_of
 from diav.audit.outcomes import aligned
 from diav.core.errors import DiavError, listing, plural
 from diav.core.model import Model
@@ -17,7 +18,9 @@ from diav.draw.model import diagrams_alike
 from diav.draw.picture import Picture
 from diav.draw.scene import Entry, Scene, Section
 from diav.draw.theme import theme_named
+from diav.jit.jobs import distribute, using_jobs
 from diav.jit.kernel import clock
+from diav.registry import Learner
 
 
 class Entrant(NamedTuple):
@@ -106,6 +109,7 @@ def compare_learners(
     test: Any = None,
     folds: int | None = None,
     seed: int = 0,
+    n_jobs: int | None = None,
     truth: Any = None,
     positive: object = None,
     attributes: Names = None,
@@ -119,7 +123,7 @@ def compare_learners(
 
     Args:
         learners: Names such as `"aq"` or diav's estimators, in a list or under names of your own.
-        X: The table. With `y`, `test`, `folds` and `seed`, it is as for `evaluate`.
+        X: The table. With `y`, `test`, `folds`, `seed` and `n_jobs`, it is as for `evaluate`.
         truth: A true concept. With it and `positive`, the picture is that of `compare`.
         attributes: The ones to draw. By default all, or of a large table the few that tell most.
 
@@ -128,20 +132,11 @@ def compare_learners(
     """
     named = {name: learner_of(given) for name, given in _named(learners).items()}
     theme_named(theme)
-    plan, entrants, refusals = Plan.of(X, y, test, folds, seed), {}, {}
+    plan = Plan.of(X, y, test, folds, seed)
     table = plan.examples
     shown = [table.space.names[at] for at in attribute_indices(table.space, attributes)]
-    next(plan.trials())  # A fault in the plan is no learner's refusal.
-    for name, learner in named.items():
-        try:
-            # Measured first, so that imports and compiling do not count towards the seconds.
-            held_out, started = pooled_accuracy(learner, plan.trials()), clock()
-            model = learner.learn(table)
-        except DiavError as error:
-            refusals[name] = error
-            continue
-        seconds = clock() - started
-        entrants[name] = Entrant(model, held_out, model.accuracy(table), seconds)
+    with using_jobs(n_jobs):
+        entrants, refusals = _entered(named, plan)
     if not entrants:
         raise next(iter(refusals.values()))
     title = title if title is not None else table.name or f"Models of {table.labels.name}"
@@ -149,13 +144,50 @@ def compare_learners(
     if truth is not None:
         models = {name: each.model for name, each in entrants.items()}
         against = compare(
-            models, truth, table, space=attributes, positive=positive, rows=rows, columns=columns
+            models,
+            truth,
+            table,
+            space=attributes,
+            positive=positive,
+            n_jobs=n_jobs,
+            rows=rows,
+            columns=columns,
         )
         against = replace(against, look=Look([], rows, columns, grid, theme, title))
     if shown and rows is None and columns is None:
         rows, columns = shown[: len(shown) // 2], shown[len(shown) // 2 :]
     reasons = {name: str(error) for name, error in refusals.items()}
     return Contest(entrants, reasons, plan, against, Look([], rows, columns, grid, theme, title))
+
+
+def _entered(named: Mapping[str, Learner], plan: Plan) -> tuple[dict[str, Entrant], dict[str, DiavError]]:
+    """Each learner's figures, or its refusal."""
+    # The whole table comes last, so that imports do not count towards its seconds.
+    parts = [*range(plan.folds), None]
+    found: list[Any] = distribute(_tried, (named, plan), product(named, parts), "comparing learners")
+    entrants, refusals = {}, {}
+    for at, name in enumerate(named):
+        *scores, whole = own = found[at * len(parts) : (at + 1) * len(parts)]
+        if errors := [each for each in own if isinstance(each, DiavError)]:
+            refusals[name] = errors[0]
+        else:
+            entrants[name] = whole._replace(test_accuracy=pooled(scores))
+    return entrants, refusals
+
+
+def _tried(
+    job: tuple[Mapping[str, Learner], Plan], task: tuple[str, int | None]
+) -> Score | Entrant | DiavError:
+    (named, plan), (name, fold) = job, task
+    try:
+        if fold is not None:
+            return score_of(named[name], plan.trial(fold))
+        started = clock()
+        model = named[name].learn(plan.examples)
+    except DiavError as error:
+        return error.with_traceback(None)  # Its frames would keep the fold's rows alive.
+    seconds = clock() - started
+    return Entrant(model, 0.0, model.accuracy(plan.examples), seconds)
 
 
 def _named(learners: Mapping[str, Any] | Iterable[Any]) -> dict[str, Any]:

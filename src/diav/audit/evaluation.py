@@ -1,7 +1,7 @@
 """Measuring a learner on rows that it has not seen."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from diav.core.errors import DiavError
 from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.ruleset import RuleSet
-from diav.jit.progress import report
+from diav.jit.jobs import distribute
 from diav.learn.classes import teachable
 from diav.learn.options import check_count, conflict
 from diav.registry import Learner
@@ -36,18 +36,51 @@ class Trial(NamedTuple):
     test: Examples
 
 
-def trials(examples: Examples, folds: int, test: Examples | None = None, seed: int = 0) -> Iterator[Trial]:
-    """One trial on a test table if there is one, or else one for each fold."""
-    examples = examples.labelled()
-    if test is not None:
-        if not len(test := test.labelled()):
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A labelled table, and how rows are held out from a learner: in a test table, or fold by fold."""
+
+    examples: Examples
+    folds: int
+    test: Examples | None = None
+    dealt: NDArray[np.intp] | None = None
+    """The fold of each row."""
+
+    @classmethod
+    def of(cls, X: Any, y: Any, test: Any, folds: int | None, seed: int) -> "Plan":
+        """From tables as users give them. `test` is `(X, y)` or `Examples`."""
+        from diav.audit.templates import table_of
+
+        if test is not None and folds is not None:
+            raise conflict("a test table", "cross-validation")
+        examples = teachable(table_of(X, y))[0]
+        check_count("seed", seed, least=0)
+        if test is None:
+            folds = min(10, len(examples)) if folds is None else folds
+            check_count("the number of folds", folds, least=2)
+            return cls.folded(examples, folds, seed)
+        test = (table_of(*test) if isinstance(test, tuple) else table_of(test)).labelled()
+        if not len(test):
             raise DiavError("no row has a class to measure against. Fill them in.", test.origin.source)
-        yield Trial(examples, replace(test, target=test.labels.like(examples.labels.attribute)))
-        return
-    dealt = stratified_folds(examples, folds, seed)
-    for fold in range(folds):
-        report("cross-validating", fold / folds)
-        yield Trial(examples.take(dealt != fold), examples.take(dealt == fold))
+        return cls(examples, 1, replace(test, target=test.labels.like(examples.labels.attribute)))
+
+    @classmethod
+    def folded(cls, examples: Examples, folds: int, seed: int = 0) -> "Plan":
+        """Stratified cross-validation of the rows that have a class."""
+        examples = examples.labelled()
+        return cls(examples, folds, dealt=stratified_folds(examples, folds, seed))
+
+    def trial(self, fold: int) -> Trial:
+        """The rows of one fold."""
+        if self.test is not None:
+            return Trial(self.examples, self.test)
+        held = np.asarray(self.dealt == fold)
+        return Trial(self.examples.take(~held), self.examples.take(held))
+
+    def __str__(self) -> str:
+        if self.test is None:
+            return f"by {self.folds}-fold cross-validation"
+        return f"on {self.test.origin.source or 'the test rows'}"
 
 
 def model_of(learner: Learner, training: Examples) -> Model:
@@ -62,74 +95,42 @@ def weights_of(examples: Examples) -> NDArray[np.float64]:
     return np.ones(len(examples)) if examples.weights is None else examples.weights
 
 
-def pooled_accuracy(learner: Learner, some: Iterable[Trial]) -> float:
-    """The accuracy on the test rows of all trials together."""
-    scores = [(model_of(learner, training).accuracy(test), weights_of(test).sum()) for training, test in some]
-    return sum(share * weight for share, weight in scores) / float(sum(weight for _, weight in scores))
+class Score(NamedTuple):
+    """The accuracy on one fold, and the weight of its rows."""
+
+    accuracy: float
+    weight: float
+
+
+def score_of(learner: Learner, trial: Trial) -> Score:
+    """Learn, and measure."""
+    return Score(model_of(learner, trial.training).accuracy(trial.test), float(weights_of(trial.test).sum()))
+
+
+def pooled(scores: Sequence[Score]) -> float:
+    """The accuracy on the test rows of all folds together."""
+    return sum(share * weight for share, weight in scores) / sum(weight for _, weight in scores)
 
 
 def cross_validate(learner: Learner, examples: Examples, count: int) -> float:
     """The accuracy by stratified cross-validation."""
-    return pooled_accuracy(learner, trials(examples, count))
+
+    def scored(plan: Plan, fold: int) -> Score:
+        return score_of(learner, plan.trial(fold))
+
+    return pooled(distribute(scored, Plan.folded(examples, count), range(count), "cross-validating"))
 
 
 def learner_of(given: Any) -> Learner:
     """A learner, from itself, from its estimator, or from text such as `svm` or `svm:kernel=linear`."""
     if isinstance(given, str):
-        name, *pairs = given.split(":")
-        kinds = {option.name: option for option in registry.options(name)}
-        settings = {key.replace("-", "_"): text for key, _, text in (pair.partition("=") for pair in pairs)}
-        return registry.create(
-            name, {k: _typed(kinds[k], v) if k in kinds else v for k, v in settings.items()}
-        )
+        from diav.committee import settings_of
+
+        return registry.create(*settings_of(given))
     if not isinstance(given, type) and hasattr(given, "learner_name"):
-        return registry.create(given.learner_name, given.get_params())
+        options = {name: value for name, value in given.get_params().items() if name != "n_jobs"}
+        return registry.create(given.learner_name, options)
     if isinstance(given, type) or not hasattr(given, "learn"):
         raise DiavError(f'{given!r} is not a learner. Give a name such as "aq", or diav.AQClassifier().')
     learner: Learner = given
     return learner
-
-
-def _typed(option: registry.Option, text: str) -> object:
-    try:
-        if option.type is bool:
-            return {"": True, "true": True, "false": False}[text.lower()]
-        return tuple(map(option.type, text.split("+"))) if option.many else option.type(text)
-    except (KeyError, ValueError):
-        raise DiavError(
-            f"{option.name} takes a value of type {option.type.__name__}, not {text!r}."
-        ) from None
-
-
-class Plan(NamedTuple):
-    """A labelled table, and how rows are held out from a learner."""
-
-    examples: Examples
-    folds: int
-    test: Examples | None
-    seed: int
-
-    @classmethod
-    def of(cls, X: Any, y: Any, test: Any, folds: int | None, seed: int) -> "Plan":
-        """From tables as users give them. `test` is `(X, y)` or `Examples`."""
-        from diav.audit.templates import table_of
-
-        if test is not None and folds is not None:
-            raise conflict("a test table", "cross-validation")
-        examples = teachable(table_of(X, y))[0]
-        if test is not None:
-            test = table_of(*test) if isinstance(test, tuple) else table_of(test)
-        check_count(
-            "the number of folds", folds := min(10, len(examples)) if folds is None else folds, least=2
-        )
-        check_count("seed", seed, least=0)
-        return cls(examples, folds, test, seed)
-
-    def trials(self) -> Iterator[Trial]:
-        """Each pair of training and test rows."""
-        return trials(*self)
-
-    def __str__(self) -> str:
-        if self.test is None:
-            return f"by {self.folds}-fold cross-validation"
-        return f"on {self.test.origin.source or 'the test rows'}"

@@ -24,6 +24,7 @@ from diav.draw.layout import Layout, Names
 from diav.draw.picture import Picture
 from diav.draw.scene import Scene
 from diav.draw.theme import theme_named
+from diav.jit.jobs import using_jobs
 
 if TYPE_CHECKING:
     from diav.audit.gaps import Gap
@@ -67,6 +68,7 @@ def explain(
     show: object = None,
     probabilities: bool = False,
     seed: int = 0,
+    n_jobs: int | None = None,
     rows: Names = None,
     columns: Names = None,
     theme: str = "colour",
@@ -87,6 +89,7 @@ def explain(
         show: The class to colour by, against all others. By default the rarer of two, or all of many.
         probabilities: Colour by the mean probability rather than by the share predicted.
         seed: Picks the held-out rows and the probes.
+        n_jobs: The processes that ask the model, or -1 for one on each core. It helps a slow model.
 
     >>> view = explain(lambda t: t[:, 1] > 40, np.random.default_rng(0).integers(0, 100, (2000, 3)))
     >>> view.n_cells, view.fidelity, [str(rule) for rule in view.rules(True)]
@@ -98,8 +101,11 @@ def explain(
     if rows is not None and columns is not None:
         others = (name for name in question.table.space.names if name not in question.pin)
         question = replace(question, exclude=tuple(others))
-    question = replace(question, cells=cells, show=show, probabilities=probabilities, seed=seed)
-    return Explanation(Survey(question), Look([], rows, columns, grid, theme, title or ""))
+    question = replace(
+        question, cells=cells, show=show, probabilities=probabilities, seed=seed, n_jobs=n_jobs
+    )
+    with using_jobs(n_jobs):
+        return Explanation(Survey(question), Look([], rows, columns, grid, theme, title or ""))
 
 
 class Explanation(Picture):
@@ -123,7 +129,7 @@ class Explanation(Picture):
         self.n_held_out, values = len(survey.held.values), survey.known.values
         self.answers: NDArray[Any]
         """For each cell, a position in `classes` or a number."""
-        self.shown = survey.shown
+        self.shown: int | None = survey.shown
         if self.model.regression:
             self.answers, self.trivial = survey.means[:, 0], values.mean()
         else:
@@ -266,9 +272,9 @@ class Explanation(Picture):
         """The explanation of a cell (by default the most mixed), by the attributes that matter there."""
         show = self.survey.question.show if self.shown is None else self.classes[self.shown]
         question = replace(self.survey.question, where=self.cell(cell).rule, pin=(), cells=cells, show=show)
-        return Explanation(
-            Survey(question, self.survey.respondents), self.look._replace(rows=None, columns=None)
-        )
+        with using_jobs(question.n_jobs):
+            survey = Survey(question, self.survey.respondents)
+        return Explanation(survey, self.look._replace(rows=None, columns=None))
 
     def scene(self) -> Scene:
         """Everything that is drawn, as plain data."""

@@ -1,10 +1,10 @@
 """Any fitted model or function behind one interface, called in batches with the table it expects."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,7 @@ from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
 from diav.core.space import Space
 from diav.formats.frames import cell_text, column_from
-from diav.jit.progress import report
+from diav.jit.jobs import distribute, job_count
 
 BATCH_ROWS, BATCH_VALUES = 65_536, 4_000_000
 """No call has more rows, or more rows times columns."""
@@ -23,6 +23,8 @@ MOST_CLASSES = 1000
 _FEW_NUMBERS = 20
 """A function that returns no more distinct whole numbers than this is taken to return classes."""
 _TRIAL_ROWS = 101
+_LEAST_SHARED = 1024
+"""No worker is sent fewer rows."""
 
 
 class Prediction(NamedTuple):
@@ -32,6 +34,24 @@ class Prediction(NamedTuple):
     """Each row's class as a position in `Model.classes`, or its number if the model is a regression."""
     probabilities: NDArray[np.float64] | None
     """Shape (rows, classes), if they were asked for and the model has any."""
+
+
+class Rows(Protocol):
+    """Examples, which may be made only when a part of them is taken."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: slice, /) -> Examples:
+        """Some of them."""
+
+
+class _Batch(NamedTuple):
+    """The answers to one call. Classes are positions in `distinct`, since a worker's labels stay with it."""
+
+    values: NDArray[Any]
+    distinct: NDArray[Any] | None
+    probabilities: NDArray[np.float64] | None
+    seconds: float
 
 
 class Model:
@@ -60,7 +80,7 @@ class Model:
         if answers.ndim == 2:
             self.labels = self.labels or list(range(answers.shape[1]))
         elif not self.regression:
-            self._codes(answers)
+            self._adopted([self._distinct(answers)[0]])
 
     @classmethod
     def of(cls, model: Any, like: Any, name: str = "the model") -> "Model":
@@ -94,7 +114,7 @@ class Model:
         """The labels as text."""
         return tuple(map(cell_text, self.labels))
 
-    def predict(self, examples: Examples, probabilities: bool = False) -> Prediction:
+    def predict(self, examples: Rows, probabilities: bool = False) -> Prediction:
         """Its answers for any rows with the table's columns, such as `Examples.from_cells(...)`."""
         return self._batched(
             len(examples), lambda part: self._template.build(examples.take(part)), probabilities
@@ -119,22 +139,39 @@ class Model:
         return self._batched(len(own), frame, probabilities)
 
     def _batched(self, count: int, frame_of: Callable[[slice], Any], wanted: bool) -> Prediction:
-        values = np.empty(count, np.float64 if self.regression else np.int16)
-        chances = np.empty((count, len(self.labels))) if wanted and self.has_probabilities else None
-        for start in range(0, count, self.batch_rows):
-            report(f"asking {self.name}", start / count)
-            part = slice(start, start + self.batch_rows)
-            frame, size = frame_of(part), len(values[part])
-            answers = self._called(self._caller.predict, frame, (size, *self._answer_shape))
-            if answers.ndim == 2:
-                values[part] = answers.argmax(axis=1)
-            else:
-                values[part] = self._numbers(answers) if self.regression else self._codes(answers)
-            if chances is not None and self._caller.probabilities is not None:
-                answers = self._called(self._caller.probabilities, frame, chances[part].shape)
-            if chances is not None:
-                chances[part] = answers
-        return Prediction(values, chances)
+        wanted &= self.has_probabilities
+        if not count:
+            none = np.empty(0, np.float64 if self.regression else np.int16)
+            return Prediction(none, np.empty((0, len(self.labels))) if wanted else None)
+        step = min(self.batch_rows, max(_LEAST_SHARED, -(-count // job_count())))
+        parts = [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+        def batch(model: Model, part: slice) -> _Batch:
+            return model._batch(frame_of(part), part.stop - part.start, wanted)
+
+        values, distinct, chances, seconds = zip(
+            *distribute(batch, self, parts, f"asking {self.name}"), strict=True
+        )
+        self.seconds += sum(seconds)
+        if distinct[0] is not None:
+            values = tuple(map(np.take, self._adopted(distinct), values))
+        return Prediction(
+            np.concatenate(values), np.concatenate(chances, dtype=np.float64) if wanted else None
+        )
+
+    def _batch(self, frame: Any, size: int, wanted: bool) -> _Batch:
+        answers, seconds = self._called(self._caller.predict, frame, (size, *self._answer_shape))
+        distinct, chances = None, answers if wanted else None
+        if wanted and self._caller.probabilities is not None:
+            chances, more = self._called(self._caller.probabilities, frame, (size, len(self.labels)))
+            seconds += more
+        if answers.ndim == 2:
+            values = answers.argmax(axis=1).astype(np.int16)
+        elif self.regression:
+            values = self._numbers(answers)
+        else:
+            distinct, values = self._distinct(answers)
+        return _Batch(values, distinct, chances, seconds)
 
     def _trial(self) -> NDArray[Any]:
         """Its answers for a few rows. A function that fails on the table is tried row by row."""
@@ -142,25 +179,32 @@ class Model:
         size = _TRIAL_ROWS + (len(self._template.table.columns) == _TRIAL_ROWS)
         rows = np.linspace(0, len(self.table) - 1, size).astype(np.intp)
         try:
-            return self._called(self._caller.predict, self._template.take(rows, {}), (size, ...))
+            answers, self.seconds = self._called(
+                self._caller.predict, self._template.take(rows, {}), (size, ...)
+            )
         except DiavError as error:
             if self._caller.takes != "anything":
                 raise
             self._caller = replace(self._caller, predict=by_row(self._caller.predict))
             try:
-                return self._called(self._caller.predict, self._template.take(rows, {}), (size,))
+                answers, self.seconds = self._called(
+                    self._caller.predict, self._template.take(rows, {}), (size,)
+                )
             except DiavError as second:
                 if second.__cause__ is None or second.message == error.message:
                     raise error from error.__cause__
                 hint = f"Called with one row at a time, it raised {_cause(second.__cause__)}."
                 raise DiavError(f"{error.message} {hint}") from error.__cause__
+        return answers
 
-    def _called(self, function: Callable[[Any], Any], frame: Any, shape: tuple[Any, ...]) -> NDArray[Any]:
-        """One call's result, which must have a shape. `...` allows for a row of probabilities."""
+    def _called(
+        self, function: Callable[[Any], Any], frame: Any, shape: tuple[Any, ...]
+    ) -> tuple[NDArray[Any], float]:
+        """One call's result and seconds. It must have a shape, where `...` allows for probabilities."""
         started = time.perf_counter()
         try:
             result = function(frame)
-            self.seconds += time.perf_counter() - started
+            seconds = time.perf_counter() - started
             answers = np.asarray(result)
         except MemoryError:
             raise
@@ -182,7 +226,7 @@ class Model:
                 f"{self.name} returned the wrong shape: {answers.shape} for {plural(shape[0], 'row')}. "
                 "It must give one label or number for each row, or probabilities that add up to 1."
             )
-        return answers
+        return answers, seconds
 
     def _numbers(self, answers: NDArray[Any]) -> NDArray[np.float64]:
         numbers = column_from(f"the answer of {self.name}", answers).numbers()
@@ -190,18 +234,28 @@ class Model:
             raise DiavError(f"{self.name} returned NaN or infinity. It must give a number for every row.")
         return numbers
 
-    def _codes(self, answers: NDArray[Any]) -> NDArray[np.intp]:
+    def _distinct(self, answers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The different answers in their natural order, and each row's position among them."""
         column = column_from(f"the answer of {self.name}", answers).discrete()
         if column.gaps().any():
             raise DiavError(f"{self.name} returned None or NaN. It must give a class for every row.")
+        self._check_classes(len(column.attribute.values))
         sample = np.empty(len(column.attribute.values), np.intp)
         sample[column.data] = np.arange(len(column))
+        return answers[sample], column.data
+
+    def _adopted(self, batches: Sequence[NDArray[Any]]) -> list[NDArray[np.int16]]:
+        """The codes of some batches' answers. New labels get one order, however the rows were divided."""
+        distinct, places = self._distinct(np.concatenate(batches))
         known = {label: code for code, label in enumerate(self.labels)}
-        codes = [known.setdefault(label, len(known)) for label in answers[sample].tolist()]
-        if len(known) > MOST_CLASSES:
-            raise DiavError(f"{self.name} gives more than {MOST_CLASSES:,} classes. Group them first.")
+        codes = [known.setdefault(label, len(known)) for label in distinct.tolist()]
+        self._check_classes(len(known))
         self.labels = list(known)
-        return np.array(codes, np.intp).take(column.data)
+        return np.split(np.array(codes, np.int16)[places], np.cumsum(list(map(len, batches)))[:-1])
+
+    def _check_classes(self, count: int) -> None:
+        if count > MOST_CLASSES:
+            raise DiavError(f"{self.name} gives more than {MOST_CLASSES:,} classes. Group them first.")
 
 
 def _each_level(space: Space) -> Examples:

@@ -35,6 +35,7 @@ class Question:
     show: object = None
     probabilities: bool = False
     seed: int = 0
+    n_jobs: int | None = None
 
     def __post_init__(self) -> None:
         check_count("cells", self.cells, MOST_CELLS)

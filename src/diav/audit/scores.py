@@ -1,12 +1,13 @@
 """A learner's full report: figures for each class, a learning curve, and the attributes that it needs."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.audit.evaluation import Plan, Trial, learner_of, model_of, weights_of
+from diav.audit.evaluation import Plan, learner_of, model_of, weights_of
 from diav.audit.outcomes import aligned
 from diav.core.examples import Examples
 from diav.core.model import Model
@@ -14,6 +15,7 @@ from diav.core.words import percent
 from diav.draw.picture import Picture
 from diav.draw.scene import Scene
 from diav.draw.selection import cut_at_quartiles, sample
+from diav.jit.jobs import distribute, using_jobs
 from diav.jit.progress import report
 from diav.registry import Learner
 
@@ -128,6 +130,7 @@ def evaluate(
     curve: bool = False,
     rank: bool = False,
     seed: int = 0,
+    n_jobs: int | None = None,
 ) -> Evaluation:
     """Measure a learner on rows that it has not seen.
 
@@ -139,50 +142,76 @@ def evaluate(
         curve: Also learn from 1/32, 1/16 and so on of the training rows.
         rank: Also rank the attributes by what the models lose without them.
         seed: Decides the folds, the curve's rows and the shuffles.
+        n_jobs: The processes that learn, or -1 for one on each core. It changes no figure.
 
     >>> evaluate("aq", {"sky": ["sun", "rain"] * 20}, ["out", "in"] * 20).accuracy
     1.0
     """
-    from sklearn import metrics
-
     learner, plan = learner_of(learner), Plan.of(X, y, test, folds, seed)
-    answers, steps, losses, random = [], [], [], np.random.default_rng(seed)
-    for trial in plan.trials():
-        model, held = model_of(learner, trial.training), trial.test
-        answers.append((held.labels.data, model.predict_codes(held), weights_of(held)))
-        steps.append(_steps(learner, trial, model, random) if curve else [])
-        losses.append(_losses(model, sample(held), plan.examples, random) if rank else [])
-    actual, predicted, weights = map(np.concatenate, zip(*answers, strict=True))
-    shares, codes = [each[2].sum() for each in answers], np.arange(len(held.classes))
-    *scores, rows = metrics.precision_recall_fscore_support(
-        actual, predicted, labels=codes, sample_weight=weights, zero_division=np.nan
-    )
-    known = np.where(np.isnan(scores), np.array(None), scores).T.tolist()
-    table, name = plan.examples, type(learner).__name__
+    shares = _SHARES if curve else _SHARES[-1:]
+    job, tasks = _Job(learner, plan, seed, curve, rank), product(range(plan.folds), shares)
+    with using_jobs(n_jobs):
+        found = distribute(_Job.run, job, tasks, "measuring" if plan.test else "cross-validating")
+    table, whole = plan.examples, found[len(shares) - 1 :: len(shares)]
+    classes, name = (plan.test or table).classes, type(learner).__name__
+    slots, weights = (np.concatenate(parts) for parts in zip(*(each.answers for each in whole), strict=True))
+    confusion = np.bincount(slots, weights, len(classes) ** 2).reshape(len(classes), -1).astype(np.float64)
+    right, rows, said = confusion.diagonal().tolist(), confusion.sum(axis=1), confusion.sum(axis=0).tolist()
+    sizes = [each.answers[1].sum() for each in whole]
+    steps = np.reshape([each.step for each in found], (plan.folds, len(shares), -1))
     return Evaluation(
         f"{table.name}: {name}" if table.name else name,
         str(plan),
-        float(metrics.accuracy_score(actual, predicted, sample_weight=weights)),
+        min(1.0, float(sum(right) / rows.sum())),
         float(rows[table.class_weights().argmax()] / rows.sum()),
-        {label: ClassScore._make([*known[at], float(rows[at])]) for at, label in enumerate(held.classes)},
-        metrics.confusion_matrix(actual, predicted, labels=codes, sample_weight=weights),
-        _curve(np.average(steps, axis=0, weights=shares)) if curve else (),
-        _ranking(table, np.average(losses, axis=0, weights=shares)) if rank else (),
+        dict(zip(classes, map(_class_score, right, rows.tolist(), said), strict=True)),
+        confusion,
+        _curve(np.average(steps, axis=0, weights=sizes)) if curve else (),
+        _ranking(table, np.average([each.losses for each in whole], axis=0, weights=sizes)) if rank else (),
     )
 
 
-def _steps(learner: Learner, trial: Trial, whole: Model, random: np.random.Generator) -> list[Step]:
-    """Each part holds the one before it, and has the classes in about their shares."""
-    training, steps = trial.training, []
+class _Finding(NamedTuple):
+    step: Step
+    answers: tuple[NDArray[np.intp], NDArray[np.float64]]
+    """For each test row, its place in the confusion matrix and its weight."""
+    losses: list[float]
+
+
+class _Job(NamedTuple):
+    learner: Learner
+    plan: Plan
+    seed: int
+    curve: bool
+    rank: bool
+
+    def run(self, task: tuple[int, float]) -> _Finding:
+        """Learn from a share of a fold's training rows. Only all of them give answers and losses."""
+        fold, share = task
+        (training, test), random = self.plan.trial(fold), np.random.default_rng([self.seed, fold, 1])
+        training = training if share == 1 else _part(training, share, random)
+        model = model_of(self.learner, training)
+        said, weights = model.predict_codes(test), weights_of(test)
+        held_out = float(np.average(said == test.labels.data, weights=weights))
+        step = Step(len(training), model.accuracy(training) if self.curve else 0.0, held_out)
+        if share < 1:
+            return _Finding(step, (np.empty(0, np.intp), np.empty(0)), [])
+        losses = _losses(model, sample(test), self.plan.examples, random) if self.rank else []
+        return _Finding(step, (test.labels.data.astype(np.intp) * len(test.classes) + said, weights), losses)
+
+
+def _class_score(right: float, rows: float, said: float) -> ClassScore:
+    shares = (right / whole if whole else None for whole in (said, rows, (said + rows) / 2))
+    return ClassScore._make([*shares, rows])
+
+
+def _part(training: Examples, share: float, random: np.random.Generator) -> Examples:
+    """Rows with the classes in about their shares. With one seed, a part holds every smaller one."""
     places = np.empty(len(training))
     for code in range(len(training.classes)):
         members = np.flatnonzero(training.labels.data == code)
         places[members] = (random.permutation(len(members)) + random.random()) / max(len(members), 1)
-    for share in _SHARES:
-        part = training.take(np.sort(np.argsort(places)[: max(2, round(share * len(training)))]))
-        model = whole if share == 1 else model_of(learner, part)
-        steps.append(Step(len(part), model.accuracy(part), model.accuracy(trial.test)))
-    return steps
+    return training.take(np.sort(np.argsort(places)[: max(2, round(share * len(training)))]))
 
 
 def _curve(means: NDArray[np.float64]) -> tuple[Step, ...]:
@@ -207,15 +236,15 @@ def _losses(model: Model, test: Examples, table: Examples, random: np.random.Gen
 
 
 def _ranking(table: Examples, losses: NDArray[np.float64]) -> tuple[Rank, ...]:
-    from sklearn.metrics import mutual_info_score
-
     ranks, size = [], len(table.classes)
     for attribute, loss in zip(cut_at_quartiles(table.space, table), losses.tolist(), strict=True):
         slots = table[attribute.name].levels(attribute) * size + table.labels.data
         counts = np.bincount(slots, table.weights, attribute.size * size).reshape(-1, size)
-        # scikit-learn takes whole counts only.
-        whole = (counts * (2**30 / counts.sum())).round().astype(np.int64)
-        ranks.append(
-            Rank(attribute.name, loss, float(mutual_info_score(None, None, contingency=whole) / np.log(2)))
-        )
+        bits = _entropy(counts.sum(axis=0)) + _entropy(counts.sum(axis=1)) - _entropy(counts)
+        ranks.append(Rank(attribute.name, loss, max(0.0, round(bits, 12))))
     return tuple(sorted(ranks, key=lambda rank: (-rank.loss, -rank.bits)))
+
+
+def _entropy(counts: NDArray[Any]) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return -float((shares * np.log2(shares)).sum())

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,12 +54,15 @@ class _Native(Template):
     def __init__(self, table: Examples, source: Any, columns: list[Any]) -> None:
         super().__init__(table)
         self.source, self.columns = source, columns
+        self._firsts: dict[int, tuple[NDArray[Any], NDArray[np.intp]]] = {}
 
     def _taken(self, at: int, rows: Positions) -> Any:
         return self._gathered(self.columns[at], rows)
 
     def _built(self, at: int, column: Column) -> Any:
         """A value that the table holds is copied from it, so it keeps its type whatever that is."""
+        if column.is_numeric and not column.attribute.dated and self._holds_floats(at):
+            return column.data.astype(self.columns[at].dtype)
         distinct = column.discrete()
         values: list[str | None] = [*distinct.attribute.values, None]
         used, codes = np.unique(distinct.data, return_inverse=True)
@@ -73,9 +75,15 @@ class _Native(Template):
         ]
         return self._gathered(self._cast(items, self.columns[at]), codes)
 
+    def _holds_floats(self, at: int) -> bool:
+        return isinstance(self.columns[at], np.ndarray) and self.columns[at].dtype.kind == "f"
+
     def _rows_with(self, at: int, values: list[str | None]) -> NDArray[np.intp]:
         """For each value a row of the table that has it, or -1."""
-        column, (keys, rows) = self.table.columns[at], self._firsts[at]
+        column = self.table.columns[at]
+        if at not in self._firsts:
+            self._firsts[at] = np.unique(column.data, return_index=True)
+        keys, rows = self._firsts[at]
         if column.is_numeric:
             wanted = np.array([value and read_quantity(value) for value in values], np.float64)
         else:
@@ -84,10 +92,6 @@ class _Native(Template):
         places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         same = (keys[places] == wanted) | (np.isnan(keys[places]) & np.isnan(wanted))
         return np.where(same, rows[places], -1)
-
-    @cached_property
-    def _firsts(self) -> list[tuple[NDArray[Any], NDArray[np.intp]]]:
-        return [np.unique(column.data, return_index=True) for column in self.table.columns]
 
     def _item(self, at: int, value: str | None, column: Column) -> object:
         """A value that the table lacks, typed as its neighbours are."""
@@ -153,7 +157,12 @@ class _Pandas(_Native):
         import pandas
 
         # Told nothing, pandas would turn a column of objects into one of strings.
-        series = {at: pandas.Series(part, dtype=part.dtype, copy=False) for at, part in enumerate(columns)}
+        series = {
+            at: pandas.Series(part, dtype=object, copy=False)
+            if isinstance(part.dtype, np.dtypes.ObjectDType)
+            else part
+            for at, part in enumerate(columns)
+        }
         frame = pandas.DataFrame(series, copy=False)
         frame.columns = self.source.columns
         return frame

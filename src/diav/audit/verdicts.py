@@ -1,6 +1,6 @@
 """What each compared model says of every cell and every example, in one set of classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.audit.comparison_points import Points
-from diav.audit.models import Model
+from diav.audit.models import BATCH_VALUES, Model, Rows
 from diav.core.column import Column
 from diav.core.concept import Concept
 from diav.core.errors import DiavError, listing, plural, unknown
@@ -18,6 +18,7 @@ from diav.core.space import Space
 from diav.core.words import Vocabulary, natural_order
 from diav.draw.layers import leaning
 from diav.formats.frames import cell_text, column_from
+from diav.jit.jobs import distribute, using_jobs
 
 Codes = NDArray[np.integer[Any]]
 MOST_CLASSES = 200
@@ -40,9 +41,10 @@ class Verdict:
     def tally(self, n_cells: int) -> tuple[Codes, NDArray[np.bool_]]:
         """Each cell's most frequent class, and whether its votes differ."""
         given, size = self.votes >= 0, len(self.classes)
-        counts = np.bincount(self.places[given] * size + self.votes[given], minlength=n_cells * size)
-        counts = counts.reshape(n_cells, size)
-        return np.where(counts.any(axis=1), counts.argmax(axis=1), -1), (counts > 0).sum(axis=1) > 1
+        pairs, counts = np.unique(self.places[given] * size + self.votes[given], return_counts=True)
+        (cells, codes), best = np.divmod(pairs, size), np.zeros(n_cells, np.intp)
+        np.maximum.at(best, cells, counts * size + size - 1 - codes)
+        return np.where(best > 0, size - 1 - best % size, -1), np.bincount(cells, minlength=n_cells) > 1
 
     def recoded(self, classes: tuple[str, ...], codes: Sequence[int]) -> "Verdict":
         """The same answers, with each old class at a position among new ones."""
@@ -51,16 +53,21 @@ class Verdict:
         return replace(self, classes=classes, votes=table[self.votes], rows=rows)
 
 
-def verdict_of(name: str, given: Any, points: Points, examples: Examples | None, like: Any) -> Verdict:
-    """The answers of a model, a concept, one for each class, classed rows or a column of predictions."""
-    space, places = points.space, np.arange(len(points.rows)) // points.each
+class Judge(NamedTuple):
+    """A model that has answered for the examples, and can be asked about the cells of any space."""
+
+    rows: Codes | None
+    verdict: Callable[[Points], Verdict]
+
+
+def judge_of(name: str, given: Any, examples: Examples | None, like: Any) -> Judge:
+    """From a model, a concept, one for each class, classed rows or a column of predictions."""
     if isinstance(given, Concept):
         given = dict(zip(_TRUE_FALSE, (given, ~given), strict=True))
     if isinstance(given, Mapping):
-        rows = None if examples is None else _claims(given, examples)
-        return Verdict(name, tuple(map(cell_text, given)), _claims(given, points.rows), places, rows)
+        return _of_concepts(name, given, examples)
     if isinstance(given, Examples):
-        return Verdict(name, given.classes, given.labels.data, _places(space, given), None)
+        return _of_rows(name, given.labels, given, None)
     if isinstance(given, Column) or (hasattr(given, "__len__") and not _predicts(given)):
         column = (given if isinstance(given, Column) else column_from(name, given)).discrete()
         if examples is None or len(column) != len(examples):
@@ -70,15 +77,42 @@ def verdict_of(name: str, given: Any, points: Points, examples: Examples | None,
             )
         if any("." in value for value in column.attribute.values) and column.attribute.numbers is not None:
             raise _not_classes(name)
-        return Verdict(name, column.attribute.values, column.data, _places(space, examples), column.data)
-    model = Model.of(given, like, name)
+        return _of_rows(name, column, examples, column.data)
+    return _of_model(Model.of(given, like, name), examples is not None)
+
+
+def _of_concepts(name: str, concepts: Mapping[Any, Concept], examples: Examples | None) -> Judge:
+    rows = None if examples is None else _claims(concepts, examples)
+
+    def verdict(points: Points) -> Verdict:
+        return Verdict(
+            name, tuple(map(cell_text, concepts)), _claims(concepts, points), _owners(points), rows
+        )
+
+    return Judge(rows, verdict)
+
+
+def _of_rows(name: str, said: Column, table: Examples, rows: Codes | None) -> Judge:
+    classes = said.attribute.values
+    return Judge(rows, lambda points: Verdict(name, classes, said.data, _places(points.space, table), rows))
+
+
+def _of_model(model: Model, has_examples: bool) -> Judge:
     if model.regression:
-        raise _not_classes(name)
-    # An array's columns may have been given the names of the space.
-    asked = tuple(map(Column.renamed, points.rows.columns, model.table.space.names))
-    votes = model.predict(Examples(asked)).values
-    rows = None if examples is None else model.predict_rows().values
-    return Verdict(name, model.classes, votes, places, rows)
+        raise _not_classes(model.name)
+    rows = model.predict_rows().values if has_examples else None
+
+    def verdict(points: Points) -> Verdict:
+        # An array's columns may have been given the names of the space.
+        values = tuple(map(Column.renamed, points.values, model.table.space.names))
+        votes = model.predict(replace(points, values=values)).values
+        return Verdict(model.name, model.classes, votes, _owners(points), rows)
+
+    return Judge(rows, verdict)
+
+
+def _owners(points: Points) -> Codes:
+    return np.arange(points.space.n_cells).repeat(points.each)
 
 
 def _places(space: Space, examples: Examples) -> Codes:
@@ -96,10 +130,17 @@ def _not_classes(name: str) -> DiavError:
     )
 
 
-def _claims(concepts: Mapping[Any, Concept], rows: Examples) -> Codes:
+def _claims(concepts: Mapping[Any, Concept], rows: Rows) -> Codes:
     """The class of each row that just one of the concepts covers."""
-    inside = np.array([concept.covers(rows) for concept in concepts.values()])
-    return np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0), -1)
+    step = BATCH_VALUES // max(len(concept.space) for concept in concepts.values()) + 1
+
+    def claimed(rows: Rows, start: int) -> Codes:
+        batch = rows.take(slice(start, start + step))
+        inside = np.array([concept.covers(batch) for concept in concepts.values()])
+        return np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0), -1)
+
+    with using_jobs(1):  # It would take longer to send the rows.
+        return np.concatenate(distribute(claimed, rows, range(0, len(rows), step), "applying the rules"))
 
 
 class Agreed(NamedTuple):

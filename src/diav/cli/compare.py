@@ -21,6 +21,7 @@ from typing import Any
 
 from diav.audit.comparison import compare
 from diav.cli import options
+from diav.cli.jobs import add_job_options
 from diav.cli.models import load_model, names_object, refuse_pickle
 from diav.cli.output import Report, with_picture
 from diav.core.column import Column
@@ -60,6 +61,7 @@ def configure(parser: ArgumentParser) -> None:
     groups.add_argument("--count", metavar="RULES", help='by how many rules hold, as in "[a=1]; [b=1]"')
     groups.add_argument("--project", metavar="FILE", help="by the cells of a projected space")
     options.add_picture_options(parser)
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
@@ -82,7 +84,9 @@ def run(arguments: Namespace) -> Report:
         {name: found[text] for name, text in texts.items()},
         found.get(arguments.truth),
         examples,
-        space=space.select(arguments.attributes or space.names),
+        space=space.select(arguments.attributes or space.names)
+        if arguments.attributes or table is None
+        else None,
         positive=arguments.positive,
         project=_groups(arguments, space),
         **options.picture_options(arguments),

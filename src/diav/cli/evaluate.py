@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from diav import registry
 from diav.audit.scores import evaluate
 from diav.cli import options
+from diav.cli.jobs import add_job_options
 from diav.cli.output import Report, with_picture
 
 
@@ -23,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_picture_file(parser)
     options.add_table_options(parser)
     options.add_learner_options(parser)
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:

@@ -19,6 +19,7 @@ from diav.audit.explanation_scene import fidelity_text, notes
 from diav.audit.question import CELLS
 from diav.audit.regions import Region
 from diav.cli import options
+from diav.cli.jobs import add_job_options
 from diav.cli.models import load_model, names_object, refuse_pickle
 from diav.cli.output import Report, terminal_picture, terminal_width
 from diav.core.errors import DiavError, listing, located, plural
@@ -62,6 +63,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--target", metavar="COLUMN", help="the true class, which the model does not get")
     options.add_picture_options(parser)
     options.add_file_options(parser)
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:

@@ -1,6 +1,5 @@
 """What every learner's result can do."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -10,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.attribute import Attribute
-from diav.core.concept import Concept
+from diav.core.column import Column
+from diav.core.concept import BITMAP_CELLS, Concept
 from diav.core.errors import DiavError, count_text
 from diav.core.examples import Examples, Origin
 from diav.core.formula import Bitmap
 from diav.core.record import LearnedRule
 from diav.core.space import Space
-from diav.jit.progress import report
+from diav.jit.jobs import distribute
 
 if TYPE_CHECKING:
     from diav.core.ruleset import RuleSet
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from diav.draw.picture import Picture
 
 MOST_ASKED = 1 << 20
-"""The most cells that a model with no formula is asked about one by one."""
+"""The most cells that a learner or a picture asks a model about, when nobody has requested it."""
 _BATCH = 1 << 15
 
 
@@ -111,13 +111,8 @@ class Model(ABC):
         code, space = self.target.level(label), self.space if space is None else space
         tested = sorted(map(space.index, self.tested.names))
         asked = space.select(space.names[index] for index in tested)
-        if (cells := math.prod(asked.sizes)) > MOST_ASKED:
-            raise DiavError(
-                f"this model has no formula, and its {count_text(cells)} cells are more than the "
-                f"{MOST_ASKED:,} that can be asked one by one. Look at it with `diav explain`."
-            )
-        flags = every_cell(asked, lambda examples: self.predict_codes(examples) == code)
-        return Concept(space, Bitmap(np.packbits(flags), tuple(tested)))
+        bits = every_cell(asked, lambda examples: np.packbits(self.predict_codes(examples) == code))
+        return Concept(space, Bitmap(bits, tuple(tested)))
 
     def diagram(self, examples: Examples | None = None) -> "Diagram":
         """What it predicts on a General Logic Diagram, with the examples if given."""
@@ -127,15 +122,26 @@ class Model(ABC):
 
 
 def every_cell(space: Space, answer: Callable[[Examples], NDArray[Any]]) -> NDArray[Any]:
-    """What a function of examples gives in each cell of a space."""
-    if space.n_cells > MOST_ASKED:
+    """What a function of examples gives for the cells of a space, a batch at a time on any workers."""
+    if space.n_cells > BITMAP_CELLS:
         raise DiavError(
-            f"the space has {count_text(space.n_cells)} cells, and at most {MOST_ASKED:,} can be asked "
-            "one by one. Ask about single rows, or use fewer attributes."
+            f"this model has no formula, and its {count_text(space.n_cells)} cells are more than the "
+            f"{BITMAP_CELLS:,} that can be asked one by one. Look at it with `diav explain`."
         )
-    parts = []
-    for start in range(0, space.n_cells, _BATCH):
-        report("asking the model", start / space.n_cells)
-        offsets = np.arange(start, min(start + _BATCH, space.n_cells))
-        parts.append(answer(Examples.from_cells(space, space.cells_at(offsets))))
-    return np.concatenate(parts)
+
+    def batch(space: Space, start: int) -> NDArray[Any]:
+        stop = min(start + _BATCH, space.n_cells)
+        columns = (
+            Column.at_levels(attribute, levels_between(start, stop, stride, attribute.size))
+            for attribute, stride in zip(space, space.strides, strict=True)
+        )
+        return answer(Examples(tuple(columns), name=space.name))
+
+    return np.concatenate(distribute(batch, space, range(0, space.n_cells, _BATCH), "asking the model"))
+
+
+def levels_between(start: int, stop: int, stride: int, size: int) -> NDArray[np.intp]:
+    """`offset // stride % size` for a range of offsets, made run by run to save the divisions."""
+    runs = np.arange(start // stride, (stop - 1) // stride + 2)
+    levels: NDArray[np.intp] = (runs[:-1] % size).repeat(np.diff((runs * stride).clip(start, stop)))
+    return levels

@@ -1,15 +1,19 @@
 """Sums of products and voting learners as scikit-learn classifiers."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from copy import copy
+from typing import Any, Self, cast
 
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from diav.committee import Committee
 from diav.core.examples import Examples
 from diav.core.graded import GradedConcept
 from diav.estimators.base import RuleClassifier
+from diav.formats.files import FilePath
 from diav.formats.frames import from_frame
+from diav.jit.jobs import using_jobs
 from diav.learn.ballot import Ballot
 from diav.learn.exact import MOST_COVERS, Covers
 from diav.learn.psop import ProbabilisticSOP
@@ -52,6 +56,25 @@ class SOPClassifier(RuleClassifier):
 
 
 class _BallotClassifier(RuleClassifier):
+    n_jobs: int | None
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from a frame or array and its labels, or from `Examples` that have their own."""
+        with using_jobs(self.n_jobs):
+            fitted = RuleClassifier.fit(self._without_jobs(), X, y, sample_weight)
+        return self._adopt(fitted.model_, fitted._labels)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model as JSON, for `diav.load` and `diav predict`."""
+        RuleClassifier.save(self._without_jobs(), path)
+
+    def _without_jobs(self) -> Self:
+        """A copy whose parameters are just the learner's options."""
+        plain, options = copy(self), self.get_params()
+        del options["n_jobs"]
+        plain.__dict__["get_params"] = lambda: options
+        return plain
+
     def graded(self, label: object) -> GradedConcept:
         """A class's share of the votes in each cell."""
         check_is_fitted(self)
@@ -67,6 +90,7 @@ class ProbabilisticSOPClassifier(_BallotClassifier):
         runs: How often to minimise.
         default_class: The class that gets no rules. By default 0, no or the like, else the commonest.
         seed: Fixes the random choices.
+        n_jobs: The processes that share the runs, or -1 for one on each core. It changes no result.
 
     >>> ProbabilisticSOPClassifier().fit({"a": [0, 1], "b": [0, 1], "c": [0, 1]}, [0, 1]).rules_
     [<Rule [b=1][c=1] => 1>, <Rule [a=1][c=1] => 1>, <Rule [a=1][b=1] => 1>]
@@ -79,10 +103,12 @@ class ProbabilisticSOPClassifier(_BallotClassifier):
         runs: int = ProbabilisticSOP.runs,
         default_class: str | None = ProbabilisticSOP.default_class,
         seed: int = ProbabilisticSOP.seed,
+        n_jobs: int | None = None,
     ) -> None:
         self.runs = runs
         self.default_class = default_class
         self.seed = seed
+        self.n_jobs = n_jobs
 
 
 class VoteClassifier(_BallotClassifier):
@@ -94,6 +120,7 @@ class VoteClassifier(_BallotClassifier):
         resample: With several runs, give each a bootstrap sample with shuffled columns, so that
             any learner varies.
         seed: Fixes the random choices.
+        n_jobs: The processes that share the runs, or -1 for one on each core. It changes no result.
     """
 
     learner_name = "vote"
@@ -104,8 +131,10 @@ class VoteClassifier(_BallotClassifier):
         runs: int = Committee.runs,
         resample: bool = Committee.resample,
         seed: int = Committee.seed,
+        n_jobs: int | None = None,
     ) -> None:
         self.learners = learners
         self.runs = runs
         self.resample = resample
         self.seed = seed
+        self.n_jobs = n_jobs

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from diav.core.cube_search import Flags
 from diav.core.examples import Examples
 from diav.core.minimiser import cover_cost, random_covers
 from diav.core.ruleset import RuleSet
-from diav.jit.progress import report
+from diav.core.space import Space
+from diav.jit.jobs import distribute
 from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.options import check_count, option
 from diav.learn.sop import Truths, class_order
 
 MOST_RUNS = 10_000
+_RUNS_PER_TASK = 8
+"""These share their preparation and a stream of random numbers, however many jobs there are."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,16 @@ class ProbabilisticSOP:
         examples, _ = teachable(examples)
         truths, classes = Truths.of(examples), examples.classes
         *covered, default = class_order(examples, self.default_class)
-        seeds = np.random.default_rng(self.seed).integers(1 << 62, size=len(covered)).tolist()
-        draws = [
-            random_covers(truths.space, *truths.sides(c), s) for c, s in zip(covered, seeds, strict=True)
-        ]
+        sides = [truths.sides(label) for label in covered]
+
+        def minimised(space: Space, start: int) -> list[list[Flags]]:
+            seeds = np.random.default_rng([self.seed, start]).integers(1 << 62, size=len(sides)).tolist()
+            draws = [random_covers(space, *both, seed) for both, seed in zip(sides, seeds, strict=True)]
+            return [list(map(next, draws)) for _ in range(min(_RUNS_PER_TASK, self.runs - start))]
+
+        found = distribute(minimised, truths.space, range(0, self.runs, _RUNS_PER_TASK), "minimising")
         by_cost: dict[tuple[int, int], list[list[Flags]]] = defaultdict(list)
-        for run in range(self.runs):
-            report("Minimising", run / self.runs)
-            cover = list(map(next, draws))
+        for cover in chain.from_iterable(found):
             by_cost[cover_cost(truths.space, np.concatenate(cover))].append(cover)
 
         voters = []
