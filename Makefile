@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 BIOME := npx --yes @biomejs/biome@2.2.4
 
-.PHONY: demo test lint lint-page bench gallery
+.PHONY: demo test fuzz lint lint-page docs gallery bench check-install
 
 demo: $(READY)
 	mkdir -p out
@@ -14,6 +14,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+fuzz: $(READY)
+	$(BIN)/pytest -q --numprocesses auto --hypothesis-profile=long -m hypothesis
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -31,6 +34,12 @@ bench: $(READY)
 
 gallery: $(READY)
 	$(BIN)/python -m docs.gallery
+
+docs: $(READY)
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
+check-install:
+	$(PYTHON) .ci/check_install.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,98 @@
+"""Installs diav as a stranger would, in clean environments outside the checkout, and uses it.
+
+A wheel is installed with no extras, and the last commit from its git URL with all of them.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+ROOT = Path(__file__).resolve().parent.parent
+TABLE = "examples/robots-training.examples"
+NEED_EXTRAS = {
+    "chemistry": ["diav", "subdue", "examples/solvents.csv"],
+    "dask": ["diav", "learn", TABLE, "--cv", "2", "--cluster", "no address"],
+    "notebook": ["python", "-c", "import diav; diav.widget(diav.Diagram(diav.datasets.robots()))"],
+    "pandas": ["python", "-c", "import diav; diav.datasets.monks(1).examples.to_pandas()"],
+}
+
+
+class Stranger:
+    """An empty environment, and a folder with the examples."""
+
+    def __init__(self, folder: Path) -> None:
+        venv.create(folder / "env", with_pip=True)
+        shutil.copytree(ROOT / "examples", folder / "examples")
+        self.folder, self.programs = folder, folder / "env" / ("Scripts" if os.name == "nt" else "bin")
+
+    def run(self, program: str, *words: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+        command = [self.programs / program, *words]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+        if check and done.returncode:
+            sys.exit(f"{program} {' '.join(words)} failed:\n{done.stderr}")
+        return done
+
+    def pip(self, *words: str) -> None:
+        self.run("python", "-m", "pip", *words)
+
+
+def learn_and_draw(user: Stranger) -> None:
+    learned = user.run("diav", "learn", TABLE, "--strict", "--save", "model.json", "-o", "a.png", "--json")
+    assert json.loads(learned.stdout)["train_accuracy"] == 1
+    assert (user.folder / "a.png").read_bytes().startswith(b"\x89PNG")
+    user.run("diav", "predict", "model.json", TABLE, "-o", "answers.xlsx")
+    user.run("diav", "explain", "model.json", TABLE, "-o", "why.html")
+    fit = "import diav; print(diav.AQClassifier().fit(diav.datasets.planted(50_000).examples).n_conditions_)"
+    assert int(user.run("python", "-c", fit).stdout) > 0
+
+
+def use_the_workbench(user: Stranger) -> None:
+    command = [user.programs / "diav", "open", TABLE, "--no-browser", "--json"]
+    environment = os.environ | {"XDG_STATE_HOME": str(user.folder)}
+    with subprocess.Popen(command, cwd=user.folder, env=environment, stdout=subprocess.PIPE) as server:
+        try:
+            base, _, token = json.loads(server.stdout.readline())["address"].partition("/?token=")
+
+            def get(path: str, body: bytes | None = None) -> str:
+                with urlopen(Request(f"{base}/{path}?token={token}", body), timeout=60) as answer:
+                    return answer.read().decode()
+
+            # The page, and every script and style sheet that it leads to.
+            waiting, seen = [""], set()
+            while waiting:
+                found = set(
+                    re.findall(r'(?:from |src=|href=)"\.?/?([\w-]+\.(?:js|css))"', get(waiting.pop()))
+                )
+                waiting += found - seen
+                seen |= found
+            assert "view.js" in seen, seen
+            assert json.loads(get("api/do", b'{"op": "learn"}'))["model"]["rules"]
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for source in ("wheel", "git"):
+            user = Stranger(Path(scratch, source))
+            if source == "wheel":
+                user.pip("wheel", "--no-deps", str(ROOT))
+                user.pip("install", "--no-compile", *map(str, user.folder.glob("*.whl")))
+            else:
+                user.pip("install", "--no-compile", f"diav[all] @ git+{ROOT.as_uri()}")
+            learn_and_draw(user)
+            use_the_workbench(user)
+            for extra, command in NEED_EXTRAS.items():
+                done = user.run(*command, check=source == "git" and extra != "dask")
+                assert (f'pip install "diav[{extra}]"' in done.stderr) == (source == "wheel"), done.stderr
+            print(f"Python {sys.version.split()[0]}: installed from {source}, and it works.", flush=True)
+
+
+main()
