@@ -24,13 +24,12 @@ markdown_extensions:
 
 plugins:
   - search
-  - offline
   - mkdocstrings:
       handlers:
         python:
           paths: [src]
           options:
-            extensions: [docs/hooks.py:ManualDocstrings]
+            extensions: [dataclasses, docs/hooks.py:Readable]
             docstring_options: { warnings: false }
             docstring_section_style: list
             filters: ["!^_"]
