@@ -1,9 +1,13 @@
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from diav.core.errors import DiavError
-from diav.formats import split
+from diav.formats import join, pieces, split
+from diav.formats.table import read_sheet, read_table
+from diav.formats.write import write_table
 
 MAKERS = [
     lambda r: r.choice("abc"),
@@ -16,24 +20,45 @@ MAKERS = [
     lambda r: f'"{r.randrange(999)},{r.randrange(99)}"',
     lambda r: f"{r.randrange(9_000, 999_999):05}",
     lambda r: r.choice([f"20{r.randrange(10, 30)}-0{r.randrange(1, 9)}-1{r.randrange(9)} 09:30"] * 9 + [""]),
+    lambda r: f"2024-02-{r.randrange(10, 29)}T{r.randrange(10, 24)}:{r.randrange(10, 60)}:07.5Z",
+    lambda r: f"user{r.getrandbits(40)}",
+    lambda r: f"{r.getrandbits(128):032x}",
+    lambda r: r.choice(["0", "0", "0", f"{r.random():.4f}"]),
+]
+ODD_CELLS = [
+    *("007", "-", "unknown", "1.", "+5", "inf", "-nan", "1e999", "-1234567890123456789", "Total", "0", "é"),
+    *('5" disk', ' "a, b"', ' "a"', '"open', '"a\r\nb"', '""', '"x"y', " 7 ", "1.234", "2024-01-31", "'=1+1"),
 ]
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_pyarrow_and_csv_agree(read, words, monkeypatch, seed):
-    rng = random.Random(seed)
-    makers = rng.sample(MAKERS, 7)
-    lines = [",".join(make(rng) for make in makers) for _ in range(2500)]
-    lines[rng.randrange(2500)] = "," * 6
-    text = rng.choice(["\n", "\r\n"]).join(["Title", "", "c1,c2,c3,c4,c5,c6,c7", *lines])
-    with monkeypatch.context() as patch:
-        patch.setattr(split, "_split_with_arrow", lambda *arguments: None)
-        slow = read(text, False)
-    import pyarrow  # noqa: F401  (once it is imported, shorter files use it)
+def outcome(path, words):
+    try:
+        examples = read_table(path, False, keep=["c1"])
+    except DiavError as error:
+        return str(error)
+    write_table(read_sheet(path).written(), path.with_name("again.csv"))
+    return words(examples), examples.space, examples.origin, path.with_name("again.csv").read_bytes()
 
-    monkeypatch.setattr(split, "columns_of", None)
-    fast = read(text, False)
-    assert (words(fast), fast.space, fast.origin) == (words(slow), slow.space, slow.origin)
+
+@given(st.integers(0, 2**32))
+def test_pyarrow_and_csv_agree(tmp_path_factory, words, seed):
+    rng = random.Random(seed)
+    separator, makers = rng.choice(",,;\t"), rng.sample(MAKERS, rng.randint(1, 5))
+    rows = [[make(rng) for make in makers] for _ in range(700)]
+    for _ in range(rng.randrange(3)):
+        rng.choice(rows[250:])[rng.randrange(len(makers))] = rng.choice(ODD_CELLS)
+    for _ in range(rng.randrange(3)):
+        rows.insert(rng.randrange(250, 701), [rng.choice(["", " ", "NA"])] * rng.choice([1, len(makers)]))
+    header = [f"c{at + 1}" for at in range(len(makers))]
+    path = tmp_path_factory.mktemp("agree") / "t.csv"
+    path.write_bytes(rng.choice(["\n", "\r\n", "\r"]).join(map(separator.join, [[], header, *rows])).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(split, "is_long", lambda size: False)
+        slow = outcome(path, words)
+        patch.setattr(split, "is_long", lambda size: True)
+        patch.setattr(join, "is_long", lambda size: seed % 2)
+        patch.setattr(pieces, "_PIECE", rng.choice([300, 10**6]))
+        assert outcome(path, words) == slow
 
 
 @pytest.mark.parametrize(

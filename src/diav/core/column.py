@@ -14,7 +14,10 @@ from diav.core.words import MISSING, natural_order, number_text, to_number
 
 FEW_WHOLE_NUMBERS = 8
 """A column with no more distinct whole numbers than this gets a level for each."""
+EXACT = 2**53
+"""From here on, neighbouring integers can be one float."""
 
+_BATCH = 1 << 15
 _ANSWERS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "f", "0"), False
 )
@@ -36,8 +39,8 @@ class Column:
         cls, name: str, values: Sequence[str], codes: ArrayLike, kind: Kind = Kind.NOMINAL
     ) -> "Column":
         """A column from its values in order and each row's position among them, -1 if missing."""
-        data = np.asarray(codes).astype(np.min_scalar_type(-len(values) - 2), copy=False)
-        return cls(Attribute(name, tuple(values), kind, missing=bool((data < 0).any())), data)
+        data = np.asarray(codes).astype(code_type(len(values)), copy=False)
+        return cls(Attribute(name, tuple(values), kind, missing=bool(data.min(initial=0) < 0)), data)
 
     @classmethod
     def from_words(cls, name: str, words: Sequence[str | None], codes: ArrayLike | None = None) -> "Column":
@@ -48,20 +51,20 @@ class Column:
         values = natural_order({word for word in words if word is not None})
         position: dict[str | None, int] = {value: code for code, value in enumerate(values)}
         position[None] = -1
-        table = np.array([*map(position.__getitem__, words), -1], np.min_scalar_type(-len(values) - 2))
-        rows = table[:-1] if codes is None else table.take(np.asarray(codes, np.intp))
+        table = np.array([*map(position.__getitem__, words), -1], code_type(len(values)))
+        rows = table[:-1] if codes is None else looked_up(table, codes)
         return cls.from_codes(name, values, rows)
 
     @classmethod
     def from_numbers(cls, name: str, numbers: ArrayLike, dated: bool = False) -> "Column":
         """A column of quantities: ordered if it holds a few whole numbers, else numeric."""
-        data = np.asarray(numbers, dtype=np.float64)
-        gaps = np.isnan(data)
-        if not dated and _few_whole(data[:256]) is not None and (whole := _few_whole(data)) is not None:
-            codes = np.searchsorted(whole, data)
-            codes[gaps] = -1
-            return cls.from_codes(name, [number_text(number) for number in whole], codes, Kind.ORDERED)
-        return cls(Attribute(name, kind=Kind.NUMERIC, missing=bool(gaps.any()), dated=dated), data)
+        given = np.asarray(numbers)
+        data = given if given.dtype.kind in "iu" else given.astype(np.float64, copy=False)
+        if not dated and (few := _few_whole(data)):
+            return cls.from_codes(name, [*map(number_text, few[0])], few[1], Kind.ORDERED)
+        missing = bool(np.isnan(data.min(initial=0))) if data.dtype.kind == "f" else False
+        attribute = Attribute(name, kind=Kind.NUMERIC, missing=missing, dated=dated)
+        return cls(attribute, data.astype(np.float64, copy=False))
 
     @property
     def name(self) -> str:
@@ -86,11 +89,11 @@ class Column:
 
     def renamed(self, name: str) -> "Column":
         """The same values under another name."""
-        return Column(replace(self.attribute, name=name), self.data)
+        return self if name == self.name else replace(self, attribute=replace(self.attribute, name=name))
 
     def numbers(self) -> NDArray[np.float64]:
         """Each row's value as a number, NaN if missing."""
-        return self.data if self.is_numeric else self.value_numbers()[self.data]
+        return self.data if self.is_numeric else looked_up(self.value_numbers(), self.data)
 
     def value_numbers(self) -> NDArray[np.float64]:
         """The number that each of a discrete column's values spells, then NaN for missing."""
@@ -161,7 +164,11 @@ class Column:
                 values.append(value)
             table.append(code)
         same = table == list(range(len(table)))
-        codes = discrete.data if same else np.array([*table, -1], np.int32)[discrete.data]
+        codes = (
+            discrete.data
+            if same
+            else looked_up(np.array([*table, -1], code_type(len(values))), discrete.data)
+        )
         return Column.from_codes(attribute.name, values, codes, attribute.kind)
 
     def levels(self, attribute: Attribute | None = None) -> NDArray[np.intp]:
@@ -188,7 +195,7 @@ class Column:
         if attribute.kind is Kind.NUMERIC and attribute.numbers is not None:
             return cls(attribute, np.append(attribute.numbers, np.nan)[levels])
         codes = np.append(np.arange(attribute.known_size), -1)
-        return cls(attribute, codes.astype(np.min_scalar_type(-attribute.size - 2))[levels])
+        return cls(attribute, codes.astype(code_type(attribute.size))[levels])
 
 
 def _answer(word: str) -> bool | None:
@@ -209,7 +216,38 @@ def distinct_numbers(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
     return rising[first]
 
 
-def _few_whole(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
-    distinct = distinct_numbers(numbers)
-    few = len(distinct) <= FEW_WHOLE_NUMBERS and np.isfinite(distinct).all() and not (distinct % 1).any()
-    return distinct if few else None
+def _few_whole(numbers: NDArray[Any]) -> tuple[list[float], NDArray[np.int8]] | None:
+    """The distinct numbers and each row's code, if they are few and whole."""
+    found: set[float] = set()
+    codes = np.full(len(numbers), -1, np.int8)
+    # Comparing with each of a few numbers is several times faster than sorting them all.
+    unplaced = numbers
+    while len(unplaced):
+        new = {number for number in unplaced[:64].tolist() if number == number}
+        found |= new
+        if len(found) > FEW_WHOLE_NUMBERS or not all(float(number).is_integer() for number in new):
+            return None
+        codes[:], placed = -1, numbers != numbers
+        for rank, number in enumerate(sorted(found), 1):
+            equal = numbers == number
+            codes += equal.view(np.int8) * np.int8(rank)
+            placed |= equal
+        unplaced = numbers[:0] if placed.all() else numbers[~placed]
+    return sorted(found), codes
+
+
+def code_type(count: int) -> np.dtype[Any]:
+    """The narrowest type for the codes of so many values, and for -1."""
+    return np.min_scalar_type(-count - 2)
+
+
+def looked_up(table: NDArray[Any], codes: ArrayLike) -> NDArray[Any]:
+    """`table[codes]`, without the copy of all the codes as 64-bit integers that NumPy would make."""
+    codes = np.asarray(codes, None if isinstance(codes, np.ndarray) else np.intp)
+    if len(codes) > 1000 and codes.dtype == table.dtype == np.int8:
+        translation = table[:255].tobytes().ljust(255, b"\0") + table[-1:].tobytes()
+        return np.frombuffer(bytearray(np.ascontiguousarray(codes).data).translate(translation), np.int8)
+    found = np.empty(len(codes), table.dtype)
+    for at in range(0, len(codes), _BATCH):
+        table.take(codes[at : at + _BATCH], out=found[at : at + _BATCH], mode="wrap")
+    return found

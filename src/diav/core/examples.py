@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError, listing, plural
+from diav.core.moments import moments_at
 from diav.core.space import Event, Space
 
 if TYPE_CHECKING:
@@ -154,11 +155,13 @@ class Examples:
         return replace(self, columns=tuple(self[attribute.name].like(attribute) for attribute in attributes))
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """The table as a data frame, with the class last. Words become categories."""
+        """The table as a data frame, with the class last. Words become categories, and dates datetimes."""
         import pandas
 
         def series(column: Column) -> Any:
             attribute = column.attribute
+            if attribute.dated:
+                return moments_at(column.numbers())
             if attribute.numbers is not None:
                 return column.numbers()
             return pandas.Categorical.from_codes(

@@ -2,6 +2,9 @@
 
 from datetime import UTC, datetime
 
+import numpy as np
+from numpy.typing import NDArray
+
 from diav.core.words import number_text, to_number
 
 
@@ -26,6 +29,18 @@ def moment_at(number: float) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return moment if moment_number(moment) == number else None
+
+
+def moments_at(numbers: NDArray[np.float64]) -> NDArray[np.datetime64]:
+    """The moment of each number, or the next second if it lies between two. NaT stands for none."""
+    known = (numbers > 10_000) & (numbers < 1e9)
+    digits = np.rint(np.where(known, numbers, 0) * 1e6).astype(np.int64)
+    second, minute, hour, day, month = (digits // 100**place % 100 for place in range(5))
+    months = ((digits // 100**5 - 1970) * 12 + month - 1).astype("datetime64[M]")
+    seconds = (((day - 1) * 24 + hour) * 60 + minute) * 60 + second + (numbers > digits / 1e6)
+    moments: NDArray[np.datetime64] = months + seconds.astype("timedelta64[s]")
+    moments[~known] = "NaT"
+    return moments
 
 
 def read_moment(word: str) -> Moment | None:

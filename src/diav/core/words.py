@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, repeat
 
 MISSING = "?"
 
@@ -61,14 +62,14 @@ def name_text(name: str) -> str:
 
 def natural_order(values: Iterable[str]) -> list[str]:
     """Numbers by size, then words by alphabet with `a2` before `a10`."""
-
-    def key(value: str) -> tuple[bool, float, list[str], str]:
-        number = to_number(value)
-        parts = re.split(r"([0-9]+)", value.casefold())
-        parts[1::2] = [digits.rjust(24, "0") for digits in parts[1::2]]
-        return number is None, number or 0.0, parts, value
-
-    return sorted(values, key=key)
+    words = list(values)
+    # All are padded in one pass. A capital can part them, since folding the case leaves none.
+    parts = re.split(r"([0-9]+)", "A".join(map(str.casefold, words)))
+    parts[1::2] = map(str.zfill, parts[1::2], repeat(24))
+    keys = list(map("\0\0".join, zip("\0".join(parts).split("A"), words, strict=False)))
+    words = [words[at] for at in sorted(range(len(words)), key=keys.__getitem__)]
+    numerals = sorted(filter(_NUMBER.fullmatch, words), key=float)
+    return [*numerals, *filterfalse(set(numerals).__contains__, words)]
 
 
 class Vocabulary:

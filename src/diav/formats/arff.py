@@ -1,7 +1,8 @@
 """Weka's ARFF: dense and sparse rows, instance weights, and every attribute type but `relational`."""
 
 import re
-import sys
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,21 +12,27 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.attribute import Attribute
 from diav.core.column import Column
 from diav.core.errors import DiavError, unknown
 from diav.core.moments import in_utc
 from diav.core.words import to_number
 from diav.formats import dates, infer
-from diav.formats.cells import Cells, Field, Numerals, cells_in, distinct_names
+from diav.formats.cells import (
+    Cells,
+    Field,
+    Numerals,
+    Untyped,
+    cells_in,
+    check_implied,
+    check_width,
+    distinct_names,
+)
 from diav.formats.join import joined_rows
 from diav.formats.sheet import LineOf, Sheet, at_lines
-from diav.formats.split import Columns, Dialect, lines_of, ragged, split
+from diav.formats.split import Columns, Dialect, Row, exact_columns, line_start, lines_of, ragged, split
+from diav.jit.progress import report
 
-MOST_CELLS = 2_000_000_000
-"""Sparse rows are stored densely, so a short file can ask for more memory than there is."""
-
-_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{}]|%.*|[^\s,{}%'"][^\s,{}%]*|['"]""")
+_TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[{}]|%.*|[^\s,{}%'"][^\s,{}%]*|['"]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
 _DATE_FIELDS = {
@@ -52,6 +59,7 @@ _DATE_FIELDS = {
     "XXX": "%z",
     "z": "%Z",
 }
+_DAY, _MOMENT = "yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss"
 _GAP = "\ufdd1"
 """Stands for a bare `?` once quotes are gone, since `'?'` is a word."""
 
@@ -107,9 +115,12 @@ def _header(data: bytes) -> tuple[str, list[_Declaration], int]:
         if keyword == "@relation":
             relation = " ".join(map(_word, tokens[1:]))
         elif keyword == "@attribute":
-            while "{" in tokens and "}" not in tokens and (more := next(lines, None)):
-                tokens += _tokens(more[1], more[0])
+            is_open = "{" in tokens and "}" not in tokens
+            while is_open and (more := next(lines, None)):
+                tokens += (added := _tokens(more[1], more[0]))
+                is_open = "}" not in added
             declarations.append(_declaration(tokens[1:], line))
+            check_width(len(declarations), line)
         elif keyword == "@data" and declarations:
             return relation, declarations, line + 1
         elif keyword:
@@ -138,64 +149,95 @@ _Body = tuple[Columns, LineOf, NDArray[np.float64] | None]
 
 def _plain_rows(data: bytes, declarations: list[_Declaration], first_line: int) -> _Body | None:
     """Rows that are no more than CSV with single quotes, split the fast way."""
-    start = re.search(rb"(?i)(?:^|[\r\n])[ \t]*@data.*?(?:\r\n?|\n)", data)
-    body = data[start.end() :] if start else b"{"
-    if b"%" in body:
-        body = re.sub(rb"(?m)^%[^\r\n]*", b"", body)
-    if any(mark in body for mark in (b"{", b'"', b"\\", b"%")) or any(
+    start = line_start(data, first_line)
+    if data.find(b"%", start) >= 0:
+        data = data[:start] + re.sub(rb"%(?<![^\r\n]%)[^\r\n]*", b"", data[start:])
+    if any(data.find(mark, start) >= 0 for mark in (b"{", b'"', b"\\", b"%")) or any(
         declaration.type == "string"
         or any(word in infer.BLANK or word != word.strip() for word in declaration.details)
         for declaration in declarations
     ):
         return None
     with suppress(DiavError):
-        return *split(
-            b"\n" * (first_line - 1) + body, Dialect(quote="'"), len(declarations), first_line
-        ), None
+        return *split(data, Dialect(quote="'"), len(declarations), first_line), None
     return None
 
 
 def _rows(data: bytes, declarations: list[_Declaration], first_line: int) -> _Body:
-    # A sparse row omits zeros, and a nominal attribute's zero is its first value.
-    zeros = [known.details[0] if known.type == "nominal" and known.details else "0" for known in declarations]
-    lines, weights, width = list[int](), list[float](), len(declarations)
-    table: list[str] = []
-    for line, text in enumerate(islice(lines_of(data), first_line - 1, None), first_line):
-        if not (tokens := _tokens(text, line)):
-            continue
-        weighted = len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}"
-        weight = to_number(tokens[-2]) if weighted else 1.0
-        if weight is None or not 0 <= weight < np.inf:
-            raise DiavError(f"{tokens[-2]!r} is not a weight. Write a number such as {{2}}.", line=line)
-        words = [_GAP if token == "?" else _word(token) for token in (tokens[:-3] if weighted else tokens)]
-        cells = _dense(words, zeros, line) if tokens[0] == "{" else words
-        if len(cells) != width:
-            raise ragged(line, len(cells), width)
-        if len(table) > MOST_CELLS:
-            raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Use fewer rows or attributes.")
-        table += map(sys.intern, cells)
-        lines.append(line)
-        weights.append(weight)
-    columns: Columns = [Cells.of(table[at::width]) for at in range(width)]
+    width, weights, sparse = len(declarations), array("d"), _SparseRows(declarations)
+    check_implied(len(re.findall(rb"[\r\n][ \t]*\{", data)), width)
+    lines = array("q")
+
+    def dense_rows() -> Iterator[Row]:
+        for line, text in enumerate(islice(lines_of(data), first_line - 1, None), first_line):
+            if tokens := _tokens(text, line):
+                weights.append(_weight(tokens, line))
+                words = [_GAP if token == "?" else _word(token) for token in tokens]
+                if tokens[0] == "{":
+                    sparse.add(len(lines), words, line)
+                elif len(words) == width:
+                    yield len(lines), words
+                else:
+                    raise ragged(line, len(words), width)
+                lines.append(line)
+
+    dense, row_of = exact_columns(dense_rows(), width)
+    rows = np.array([*map(row_of, range(len(dense[0])))], np.intp)
+    columns: Columns = [sparse.column(at, cells, rows, len(lines)) for at, cells in enumerate(dense)]
     return columns, lines.__getitem__, np.array(weights) if set(weights) - {1.0} else None
 
 
-def _dense(words: list[str], zeros: list[str], line: int) -> list[str]:
-    cells, pairs = zeros.copy(), words[1:-1]
-    valid = all(index.isdecimal() and len(index) < 10 and int(index) < len(cells) for index in pairs[::2])
-    if words[-1] != "}" or len(pairs) % 2 or not valid:
-        raise DiavError(
-            f"write a sparse row as {{INDEX VALUE, ...}}, with indices from 0 to {len(cells) - 1}.", line=line
-        )
-    for index, word in zip(pairs[::2], pairs[1::2], strict=True):
-        cells[int(index)] = word
-    return cells
+def _weight(tokens: list[str], line: int) -> float:
+    """A row's weight, which is taken off its tokens."""
+    if len(tokens) <= 3 or tokens[-3] != "{" or tokens[-1] != "}":
+        return 1.0
+    weight = to_number(tokens[-2])
+    if weight is None or not 0 <= weight < np.inf:
+        raise DiavError(f"{tokens[-2]!r} is not a weight. Write a number such as {{2}}.", line=line)
+    del tokens[-3:]
+    return weight
 
 
-def _field(declaration: _Declaration, source: Cells | Numerals) -> Field:
+class _SparseRows:
+    """The cells that sparse rows list, by column, so that those they omit cost next to nothing."""
+
+    def __init__(self, declarations: list[_Declaration]) -> None:
+        self.declarations = declarations
+        self.listed: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        self.used = False
+
+    def add(self, row: int, words: list[str], line: int) -> None:
+        pairs, width, self.used = words[1:-1], len(self.declarations), True
+        valid = all(index.isdecimal() and len(index) < 10 and int(index) < width for index in pairs[::2])
+        if words[-1] != "}" or len(pairs) % 2 or not valid:
+            raise DiavError(
+                f"write a sparse row as {{INDEX VALUE, ...}}, with indices from 0 to {width - 1}.", line=line
+            )
+        for index, word in zip(pairs[::2], pairs[1::2], strict=True):
+            self.listed[int(index)][row] = word
+
+    def column(self, at: int, dense: Cells, dense_rows: NDArray[np.intp], rows: int) -> Cells:
+        """A whole column, given the cells of the dense rows and their places."""
+        if not self.used:
+            return dense
+        report("reading", at / len(self.declarations))
+        known, listed = self.declarations[at], self.listed.pop(at, {})
+        # A sparse row omits zeros, and a nominal attribute's zero is its first value.
+        zero = known.details[0] if known.type == "nominal" and known.details else "0"
+        omitted = [zero] * (len(listed) + len(dense) < rows)
+        cells = Cells.of([*omitted, *dense.words, *listed.values()])
+        codes = np.zeros(rows, cells.codes.dtype)
+        codes[dense_rows] = cells.codes[len(omitted) :][dense.codes]
+        codes[list(listed)] = cells.codes[len(omitted) + len(dense.words) :]
+        return Cells(cells.words, codes)
+
+
+def _field(declaration: _Declaration, source: Untyped) -> Field:
     name = declaration.name
     if isinstance(source, Numerals) and declaration.type in _NUMERIC:
-        return source
+        return infer.declared_numbers(name, source)
+    if isinstance(source, Numerals) and source.note and " ".join(declaration.details) in ("", _DAY, _MOMENT):
+        return source if declaration.type == "date" else _field(declaration, source.cells())
     cells = cells_in(source)
     if declaration.type == "string":
         return infer.in_natural_order(
@@ -233,16 +275,17 @@ def _quoted(text: str) -> str:
     return "'" + re.sub(r"[\\'\"%\n\r\t]", lambda match: "\\" + escapes.get(match[0], match[0]), text) + "'"
 
 
-def _type_text(attribute: Attribute) -> str:
-    return (
-        "numeric" if attribute.numbers is not None else "{" + ",".join(map(_quoted, attribute.values)) + "}"
-    )
+def _type_text(column: Column) -> str:
+    attribute = column.attribute
+    if attribute.dated:
+        return f"date {_quoted(_MOMENT if dates.has_times(column.data) else _DAY)}"
+    return "{" + ",".join(map(_quoted, attribute.values)) + "}" if attribute.numbers is None else "numeric"
 
 
 def arff_text(columns: Sequence[Column], relation: str, weights: NDArray[np.float64] | None) -> Iterator[str]:
     """An ARFF file, in pieces."""
     yield f"@relation {_quoted(relation)}\n\n"
-    yield from (f"@attribute {_quoted(column.name)} {_type_text(column.attribute)}\n" for column in columns)
+    yield from (f"@attribute {_quoted(column.name)} {_type_text(column)}\n" for column in columns)
     yield "\n@data\n"
     pieces = joined_rows(columns, _quoted, gap="?")
     if weights is None:

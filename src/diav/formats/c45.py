@@ -14,7 +14,8 @@ from diav.core.column import Column
 from diav.core.errors import DiavError
 from diav.core.examples import Origin
 from diav.formats import infer
-from diav.formats.cells import Cells, Field, Numerals, cells_in, distinct_names
+from diav.formats.cells import Cells, Field, Untyped, cells_in, distinct_names
+from diav.formats.dates import has_times
 from diav.formats.files import read_bytes
 from diav.formats.join import joined_rows
 from diav.formats.sheet import Hints, Sheet, at_lines
@@ -110,7 +111,7 @@ def read_c45(data: bytes, names: Names, hints: Hints) -> Sheet:
     return Sheet(fields, Origin(left_out=left_out), declared_target=target, line_of=line_of)
 
 
-def _field(name: str, values: list[str], source: Cells | Numerals) -> Field:
+def _field(name: str, values: list[str], source: Untyped) -> Field:
     if values == ["continuous"]:
         return infer.declared_numbers(name, source)
     cells = cells_in(source)
@@ -136,6 +137,8 @@ def names_text(columns: Sequence[Column]) -> str:
 
     def declaration(column: Column) -> str:
         listed = values(column) if column.attribute.numbers is None else "continuous"
+        if column.attribute.dated:
+            listed = "timestamp" if has_times(column.data) else "date"
         return f"{_escaped(column.name)}: {listed or 'discrete 2'}.\n"
 
     *attributes, target = columns
@@ -144,4 +147,4 @@ def names_text(columns: Sequence[Column]) -> str:
 
 def data_text(columns: Sequence[Column]) -> Iterator[str]:
     """The `.data` file, in pieces."""
-    return joined_rows(columns, _escaped, gap="?")
+    return joined_rows([*columns[:-1], columns[-1].discrete()], _escaped, gap="?")

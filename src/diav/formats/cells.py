@@ -4,14 +4,18 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.column import Column
+from diav.core.column import Column, code_type, looked_up
 from diav.core.errors import DiavError
 from diav.formats import dates
+
+MOST_COLUMNS = 500_000
+MOST_IMPLIED_CELLS = 500_000_000
+"""Tables are stored densely, so a short file of sparse rows can ask for more memory than there is."""
 
 Rows = NDArray[Any] | slice
 
@@ -35,7 +39,7 @@ class Cells:
     def of(cls, texts: Sequence[str]) -> "Cells":
         """Cells from each row's text."""
         code = {word: code for code, word in enumerate(dict.fromkeys(texts))}
-        return cls(list(code), np.fromiter(map(code.__getitem__, texts), np.int32, len(texts)))
+        return cls(list(code), np.fromiter(map(code.__getitem__, texts), code_type(len(code)), len(texts)))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -46,20 +50,19 @@ class Cells:
         if new == self.words:
             return self
         merged = Cells.of(new)
-        return Cells(merged.words, self.codes if len(merged.words) == len(new) else merged.codes[self.codes])
+        distinct = len(merged.words) == len(new)
+        return Cells(merged.words, self.codes if distinct else looked_up(merged.codes, self.codes))
 
     def tidied(self) -> "Cells":
         """The cells without the differences that nobody can see."""
-        text = "".join(self.words)
-        plain = text.isascii() and "\0" not in text
-        return self.respelled(map(str.strip if plain else tidy, self.words))
+        return self.respelled(tidy_all(self.words))
 
     def take(self, rows: Rows) -> "Cells":
         """The cells of some rows."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.words)) > 0
         words = [word for word, is_used in zip(self.words, used.tolist(), strict=True) if is_used]
-        return Cells(words, (used.cumsum(dtype=np.int32) - 1)[codes])
+        return Cells(words, looked_up((used.cumsum() - 1).astype(code_type(len(words))), codes))
 
     def holds(self, word: str) -> NDArray[np.bool_]:
         """Which rows hold a word."""
@@ -74,37 +77,112 @@ class Cells:
 class Numerals:
     """Cells that are already known to be quantities. Their text is worked out only if it is asked for."""
 
-    numbers: NDArray[np.float64]
+    values: NDArray[Any]
+    """Each row's number or, with `codes`, each word's. They are floats, or the integers of a typed source."""
     cells: Callable[[], Cells]
     note: str = ""
+    texts: Callable[[], Any] | None = None
+    """Gives each row's text as an Arrow array, if a long file holds it."""
+    codes: NDArray[Any] | None = None
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.values if self.codes is None else self.codes)
+
+    @property
+    def numbers(self) -> NDArray[Any]:
+        """Each row's number."""
+        return self.values if self.codes is None else looked_up(self.values, self.codes)
 
     def column(self, name: str) -> Column:
         """The cells as a column of numbers or of dates."""
-        return Column.from_numbers(name, self.numbers, self.note == dates.NOTE)
+        each = Column.from_numbers(name, self.values, self.note == dates.NOTE)
+        return each if self.codes is None else Column(each.attribute, looked_up(each.data, self.codes))
 
     def take(self, rows: Rows) -> "Numerals":
         """The cells of some rows."""
-        return Numerals(self.numbers[rows], lambda: self.cells().take(rows), self.note)
+        whole = self.texts
+        texts = None if whole is None else lambda: whole().take(np.arange(len(self))[rows])
+        return Numerals(self.numbers[rows], lambda: self.cells().take(rows), self.note, texts)
 
 
-Field = Cells | Numerals | Column
+@dataclass(frozen=True, eq=False)
+class Ids:
+    """Many words that are known to be nearly all different. They are seldom wanted, so they wait too."""
+
+    rows: int
+    opened: Callable[[], Cells | Column]
+    """Gives the cells of a text, or the column of a typed source."""
+    last: str = ""
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def take(self, rows: Rows) -> "Ids":
+        """The cells of some rows."""
+        return Ids(len(np.empty(self.rows, bool)[rows]), lambda: self.opened().take(rows))
+
+    def cells(self) -> Cells:
+        """The cells, if the source is a text."""
+        return cast(Cells, self.opened())
+
+
+@dataclass(frozen=True, eq=False)
+class Verbatim(Column):
+    """A numeric column whose words are its source's own: `1.50`, or all the digits of a long integer."""
+
+    spelled: Callable[[], Column]
+    texts: Callable[[], Any] | None = None
+    """As in `Numerals`."""
+
+    def discrete(self) -> Column:
+        return self.spelled().renamed(self.name)
+
+    def take(self, rows: Rows) -> Column:
+        return Verbatim(self.attribute, self.data[rows], lambda: self.spelled().take(rows))
+
+
+Untyped = Cells | Numerals | Ids
+Field = Untyped | Column
 """A column of a source. It is a `Column` if the source declares its type."""
 
 
-def cells_in(source: Cells | Numerals) -> Cells:
+def cells_in(source: Untyped) -> Cells:
     """A column's text."""
     return source if isinstance(source, Cells) else source.cells()
 
 
+def check_width(columns: int, line: int | None = None) -> None:
+    """Refuse a table with too many columns."""
+    if columns > MOST_COLUMNS:
+        raise DiavError(
+            f"there are {columns:,} columns, and a table can have {MOST_COLUMNS:,}. "
+            "Put each example on a line of its own, or keep fewer columns.",
+            line=line,
+        )
+
+
+def check_implied(rows: int, columns: int) -> None:
+    """Refuse rows that need not spell out their cells, if they would make too many."""
+    if rows * columns > MOST_IMPLIED_CELLS:
+        raise DiavError(
+            f"{rows:,} rows of {columns:,} columns make more than {MOST_IMPLIED_CELLS:,} cells, "
+            "the most that diav fills in. Keep fewer rows or columns."
+        )
+
+
 def tidy(text: str) -> str:
-    """Text without stray spaces or padding, and with composed accents."""
-    text = text.replace("\0", "")
+    """Text without stray spaces or padding, and with plain newlines and composed accents."""
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", re.sub("[\xa0\u202f]", " ", text)))
     return text.strip()
+
+
+def tidy_all(texts: Sequence[str]) -> list[str]:
+    """The same for many texts, which seldom need more than stripping."""
+    whole = "".join(texts)
+    plain = whole.isascii() and "\0" not in whole and "\r" not in whole
+    return list(map(str.strip if plain else tidy, texts))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.moments import in_utc
+from diav.core.moments import in_utc, moments_at
 
 NOTE = "is read as dates"
 
@@ -28,12 +28,39 @@ _MONTH_FIRST = rf"(?P<month>\d\d?)(?:/|-(?=\d\d?-\d{{4}}))(?P<day>\d\d?)[-/]{_YE
 def date_numbers(moments: Sequence[object] | NDArray[np.datetime64]) -> NDArray[np.float64]:
     """Each moment as `YYYYMMDD.hhmmss`, NaN if it is missing."""
     seconds = np.asarray(moments, "datetime64[s]")
-    days, months = seconds.astype("datetime64[D]"), seconds.astype("datetime64[M]")
+    gaps, counts = np.isnat(seconds), seconds.view(np.int64)
+    if gaps.any():
+        counts = np.where(gaps, counts.max(initial=0, where=~gaps), counts)
+    days = counts // 86_400
+    time = (counts - days * 86_400).astype(np.int32)
+    # The calendar is slow, so many rows share one reckoning for each day.
+    if len(days) > 1000 and (last := days.max()) - (first := days.min()) < len(days):
+        digits = _day_digits(np.arange(first, last + 1)).take(days - first)
+    else:
+        digits = _day_digits(days)
+    digits += time + time // 60 * 40 + time // 3600 * 4000
+    digits /= 1e6
+    digits[gaps] = np.nan
+    return np.asarray(digits)
+
+
+def _day_digits(days: NDArray[np.int64]) -> NDArray[np.float64]:
+    months = days.astype("datetime64[D]").astype("datetime64[M]")
     year, month = np.divmod(months.astype(np.int64), 12)
-    date = (year + 1970) * 10_000 + (month + 1) * 100 + (days - months).astype(np.int64) + 1
-    hour, rest = np.divmod((seconds - days).astype(np.int64), 3600)
-    time = hour * 10_000 + rest // 60 * 100 + rest % 60
-    return np.where(np.isnat(seconds), np.nan, (date * 1e6 + time) / 1e6)
+    day = days - months.astype("datetime64[D]").astype(np.int64)
+    digits: NDArray[np.float64] = ((year + 1970) * 10_000 + (month + 1) * 100 + day + 1) * 1e6
+    return digits
+
+
+def has_times(numbers: NDArray[np.float64]) -> bool:
+    """Whether any moment is not a midnight."""
+    return bool((numbers > np.floor(numbers)).any())
+
+
+def date_texts(numbers: NDArray[np.float64]) -> list[str]:
+    """Each moment as `2024-01-31`, or all as `2024-01-31 09:30:00` if any has a time."""
+    texts = np.datetime_as_string(moments_at(numbers), "s" if has_times(numbers) else "D").tolist()
+    return [text.replace("T", " ") for text in texts]
 
 
 def read_date(word: str, day_first: bool = True) -> datetime | None:

@@ -11,12 +11,12 @@ from diav.core.column import Column
 from diav.core.errors import DiavError
 from diav.core.words import to_number
 from diav.formats import numerals
-from diav.formats.cells import Cells
+from diav.formats.cells import Cells, Ids, Untyped, cells_in
 from diav.formats.join import joined_rows
 from diav.formats.layout import find_layout, sheet_from
 from diav.formats.orange import find_headings, read_orange
 from diav.formats.sheet import Hints, Sheet
-from diav.formats.split import SAMPLE_ROWS, Dialect, rows_of, split
+from diav.formats.split import Dialect, first_rows, rows_of, split
 
 HEADERLESS_ENDINGS = (".data", ".test", ".train", ".cases")
 
@@ -29,7 +29,7 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
         raise DiavError(f"{separator!r} cannot separate cells. Give one character, such as ; or a tab.")
     dialect = Dialect(separator)
-    sample = list(islice(rows_of(data, dialect, first_line), SAMPLE_ROWS))
+    sample = first_rows(rows_of(data, dialect, first_line))
     if hints.header is None and (headings := find_headings(sample)):
         return read_orange(data, dialect, headings)
     if data.startswith(b'"') and _lacks_index_name([cells for _, cells in sample]):
@@ -41,9 +41,7 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
         layout = replace(layout, decimal=numerals.EITHER)
     dialect = replace(dialect, decimal=layout.decimal)
     columns, line_of = split(data, dialect, layout.width, sample[layout.start][0])
-    for at, column in enumerate(columns):
-        if isinstance(column, Cells) and "'" in "".join(column.words):
-            columns[at] = column.respelled(map(_unguarded, column.words))
+    columns = list(map(_without_guards, columns))
     if layout.header:
         layout = replace(layout, header=list(map(_unguarded, layout.header)))
     last = columns[-1]
@@ -68,7 +66,7 @@ def _regularity(data: bytes, separator: str) -> float:
         return 0.0
     widths: Counter[int] = Counter()
     with suppress(DiavError):
-        widths.update(len(cells) for _, cells in islice(rows_of(data, Dialect(separator)), 60))
+        widths.update(len(cells) for _, cells in first_rows(islice(rows_of(data, Dialect(separator)), 60)))
     return max((count / widths.total() for width, count in widths.items() if width > 1), default=0.0)
 
 
@@ -92,12 +90,20 @@ def delimited_text(columns: Sequence[Column], separator: str) -> Iterator[str]:
         return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
     yield separator.join(spell(column.name) for column in columns) + "\n"
-    yield from joined_rows(columns, spell, separator)
+    yield from joined_rows(columns, spell, separator, as_written=True)
 
 
 def _guarded(text: str) -> str:
     """Text for a CSV file, with an apostrophe before it if a spreadsheet would take it for a formula."""
     return f"'{text}" if _is_formula(text) else text
+
+
+def _without_guards(column: Untyped) -> Untyped:
+    if isinstance(column, Ids):
+        return replace(column, opened=lambda: cells_in(_without_guards(column.cells())))
+    if isinstance(column, Cells) and "'" in "".join(column.words):
+        return column.respelled(map(_unguarded, column.words))
+    return column
 
 
 def _unguarded(text: str) -> str:

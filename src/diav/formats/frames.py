@@ -6,28 +6,29 @@ import sys
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from diav.core.attribute import Kind
-from diav.core.column import Column
+from diav.core.column import EXACT, FEW_WHOLE_NUMBERS, Column, code_type, distinct_numbers, looked_up
 from diav.core.errors import DiavError
 from diav.core.examples import Examples, Origin
 from diav.core.moments import in_utc
 from diav.core.words import number_text
 from diav.formats import dates
-from diav.formats.cells import Cells, Numerals, distinct_names
+from diav.formats.cells import Cells, Ids, Numerals, Verbatim, check_width, distinct_names
 from diav.formats.infer import in_natural_order
 from diav.formats.sheet import Sheet, class_column
+from diav.jit.progress import report
 from diav.jit.threads import parallel_map
 
 LONG = 4096
-"""From this many rows on, Arrow's hashing and threads repay what they cost to start."""
+"""From this many rows on, Arrow's hashing repays what it costs to start."""
 
-Typed = Column | Numerals
+Typed = Column | Numerals | Ids
 
 
 class CellTypeError(DiavError, TypeError):
@@ -62,6 +63,8 @@ def from_frame(
 def column_from(name: str, values: Any) -> Column:
     """A column from a series, an array or a list."""
     typed = _typed(name, values)
+    if isinstance(typed, Ids):
+        return cast(Column, typed.opened())
     return typed if isinstance(typed, Column) else typed.column(name)
 
 
@@ -75,12 +78,18 @@ def frame_sheet(frame: Any) -> Sheet:
 
 def column_names(given: Sequence[object] | None, count: int) -> list[str]:
     """Distinct names as text, made up from positions if none are given."""
+    check_width(count)
     return [f"x{at}" for at in range(count)] if given is None else distinct_names(map(str, given))
 
 
 def _each(convert: Any, names: list[str], series: list[Any]) -> list[Any]:
+    def task(at: int) -> Any:
+        if long:
+            report("reading", at / len(names))
+        return convert(names[at], series[at])
+
     long = bool(series) and len(series[0]) >= LONG
-    return parallel_map(lambda pair: convert(*pair), zip(names, series, strict=True), long)
+    return parallel_map(task, range(len(names)), long and len(series[0]) >= 8 * LONG)
 
 
 def library_of(value: object) -> str:
@@ -135,9 +144,9 @@ def _typed(name: str, values: Any) -> Typed:
         return _from_pandas(name, getattr(values, "array", values))
     if library == "polars" and hasattr(values, "dtype") and str(values.dtype) != "Object":
         # The order of a polars Categorical is an accident of its rows. An Enum's is declared.
-        return _from_arrow(name, values.to_arrow(), declared=str(values.dtype).startswith("Enum"))
+        return from_arrow(name, values.to_arrow(), declared=str(values.dtype).startswith("Enum"))
     if library == "pyarrow" and hasattr(values, "type"):
-        return _from_arrow(name, values)
+        return from_arrow(name, values)
     array = _array(values)
     if array.shape[1:] not in ((), (1,)) or not array.ndim:
         raise DiavError(
@@ -159,29 +168,66 @@ def _from_pandas(name: str, array: Any) -> Typed:
     if dtype.kind in "Mm" or hasattr(array, "__arrow_array__"):
         import pyarrow
 
-        return _from_arrow(name, pyarrow.array(array))
+        return from_arrow(name, pyarrow.array(array))
     return _from_numpy(name, np.asarray(array))
 
 
-def _from_arrow(name: str, array: Any, declared: bool = True) -> Typed:
+def from_arrow(name: str, array: Any, declared: bool = True) -> Typed:
+    """An Arrow array as a field. A dictionary keeps its order if that is `declared`."""
     import pyarrow as pa
 
-    from diav.formats import arrow
+    from diav.formats import arrow, arrow_text
+
+    def items() -> tuple[list[Any], NDArray[Any]]:
+        values, codes = arrow.coded(array)
+        return values.to_pylist(), codes
 
     kind = array.type
     if pa.types.is_dictionary(kind) and declared:
-        return _categories(name, *arrow.encoded(array), kind.ordered)
+        return _categories(name, *items(), kind.ordered)
+    if pa.types.is_integer(kind) and not array.null_count and len(array[:64].unique()) <= FEW_WHOLE_NUMBERS:
+        return _from_numpy(name, arrow.to_numpy(array, arrow.layout(kind)))
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
-        floats = arrow.to_numpy(array.cast(pa.float64(), safe=False), np.float64, np.nan)
-        return Numerals(floats, lambda: _cells(*arrow.encoded(array)))
-    if pa.types.is_timestamp(kind):
-        return _from_numpy(name, arrow.to_numpy(array, f"datetime64[{kind.unit}]", "NaT"))
-    if pa.types.is_duration(kind):
-        return _from_numpy(name, arrow.to_numpy(array, f"timedelta64[{kind.unit}]", "NaT"))
+        floats = arrow.to_numpy(array, arrow.layout(kind), np.nan, np.float64)
+        if pa.types.is_integer(kind) and _are_long(floats):
+            return _long_integers(name, arrow.to_numpy(array, arrow.layout(kind)), np.isnan(floats))
+        return Numerals(floats, lambda: _cells(*items()))
+    if pa.types.is_date32(kind):
+        return from_arrow(name, array.cast(pa.timestamp("s")))
+    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+        layout = f"{'datetime' if pa.types.is_timestamp(kind) else 'timedelta'}64[{kind.unit}]"
+        return _from_numpy(name, arrow.to_numpy(array, layout, "NaT"))
+    if len(array) >= LONG and arrow.is_text(array) and arrow_text.are_ids(array):
+        return Ids(len(array), lambda: in_natural_order(name, *items()))
     try:
-        return _from_objects(name, *arrow.encoded(array))
+        return _from_objects(name, *items())
     except pa.ArrowNotImplementedError:
         return _from_objects(name, array.to_pylist(), np.arange(len(array)))
+
+
+def _are_long(numbers: NDArray[Any]) -> bool:
+    return bool(np.fmax.reduce(numbers, initial=0) >= EXACT or np.fmin.reduce(numbers, initial=0) <= -EXACT)
+
+
+def _long_integers(name: str, integers: NDArray[Any], gaps: NDArray[np.bool_]) -> Column:
+    """Integers that floats cannot hold: words if rounding would merge any, unless they are measurements."""
+
+    def spelled() -> Column:
+        distinct, places = np.unique(integers[~gaps], return_inverse=True)
+        codes = np.full(len(gaps), -1)
+        codes[~gaps] = places
+        return Column.from_codes(name, [*map(cell_text, distinct.tolist())], codes, Kind.ORDERED)
+
+    try:
+        floats = np.where(gaps, np.nan, integers.astype(np.float64))
+    except OverflowError:
+        return spelled()
+    count = len(distinct_numbers(floats))
+    # Times in nanoseconds hardly repeat, and lose nothing that matters if two close ones become equal.
+    measured = count > max(100, np.count_nonzero(~gaps) / 2)
+    if not measured and not FEW_WHOLE_NUMBERS < count == len(set(integers[~gaps].tolist())):
+        return spelled()
+    return Verbatim(Column.from_numbers(name, floats).attribute, floats, spelled)
 
 
 def _from_numpy(name: str, array: NDArray[Any]) -> Typed:
@@ -189,7 +235,10 @@ def _from_numpy(name: str, array: NDArray[Any]) -> Typed:
     if kind == "c":
         raise DiavError(f"Complex data not supported: {name!r}. Split it into two real columns.")
     if kind in "iuf":
-        return Numerals(array.astype(np.float64, copy=False), lambda: _cells(*_distinct(array)))
+        array = np.ascontiguousarray(array)
+        if kind != "f" and array.itemsize == 8 and _are_long(array):
+            return _long_integers(name, array, np.zeros(len(array), bool))
+        return Numerals(array, lambda: _cells(*_distinct(array)))
     if kind == "M":
         return Numerals(dates.date_numbers(array), lambda: _cells(*_distinct(array)), dates.NOTE)
     if kind == "m":
@@ -205,7 +254,7 @@ def _from_unshared_objects(name: str, array: NDArray[Any]) -> Typed:
     import pyarrow as pa
 
     try:
-        return _from_arrow(name, pa.array(array, from_pandas=True))
+        return from_arrow(name, pa.array(array, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return _from_objects(name, array.tolist(), np.arange(len(array)))
 
@@ -232,7 +281,7 @@ def _from_objects(name: str, items: list[Any], codes: NDArray[Any]) -> Typed:
     known = [None if is_missing(item) else item for item in items]
     kinds = set(map(type, known)) - {type(None)}
     if kinds and all(issubclass(kind, numbers.Real | Decimal) for kind in kinds) and bool not in kinds:
-        return Numerals(np.array([*known, None], np.float64)[codes], lambda: _cells(known, codes))
+        return _from_numbers(name, [*known, None], codes)
     if kinds and all(issubclass(kind, datetime.date | np.datetime64) for kind in kinds):
         moments = [in_utc(item) if isinstance(item, datetime.datetime) else item for item in known]
         return Numerals(dates.date_numbers([*moments, None])[codes], lambda: _cells(known, codes), dates.NOTE)
@@ -243,6 +292,20 @@ def _from_objects(name: str, items: list[Any], codes: NDArray[Any]) -> Typed:
                 "Convert the column, or leave it out."
             )
     return in_natural_order(name, [None if item is None else cell_text(item) for item in known], codes)
+
+
+def _from_numbers(name: str, items: list[Any], codes: NDArray[Any]) -> Typed:
+    """Python's numbers, the last of which is `None`."""
+    if any(isinstance(item, int | np.integer) and not -EXACT < item < EXACT for item in items):
+        if all(item is None or item % 1 == 0 for item in items):
+            gaps = np.array([item is None for item in items])
+            return _long_integers(
+                name, np.array([int(item or 0) for item in items], object)[codes], gaps[codes]
+            )
+        items = [
+            float(Decimal(item)) if isinstance(item, int) else item for item in items
+        ]  # May be infinite.
+    return Numerals(looked_up(np.array(items, np.float64), codes), lambda: _cells(items[:-1], codes))
 
 
 _SCALARS = (
@@ -271,14 +334,14 @@ def is_missing(item: object) -> bool:
 def _categories(name: str, categories: list[Any], codes: NDArray[Any], ordered: bool) -> Column:
     merged = Cells.of([cell_text(category) for category in categories])
     if len(merged.words) < len(categories):
-        codes = np.append(merged.codes, -1)[codes]
+        codes = looked_up(np.append(merged.codes, -1).astype(code_type(len(categories))), codes)
     return Column.from_codes(name, merged.words, codes, Kind.ORDERED if ordered else Kind.NOMINAL)
 
 
 def _cells(items: list[Any], codes: NDArray[Any]) -> Cells:
     words = ["" if is_missing(item) else cell_text(item) for item in items]
     if (codes < 0).any():
-        words, codes = [*words, ""], np.where(codes < 0, len(words), codes)
+        words, codes = [*words, ""], np.where(codes < 0, np.int32(len(words)), codes)
     merged = Cells.of(words)
     return Cells(merged.words, merged.codes[codes])
 
@@ -287,6 +350,8 @@ def cell_text(item: object) -> str:
     """A typed cell as a person would write it."""
     if isinstance(item, float | np.floating):
         return number_text(float(item))
+    if type(item) is int and item.bit_length() > 2000:  # `str` refuses thousands of digits.
+        return str(Decimal(item))
     if isinstance(item, bytes):
         return item.decode(errors="backslashreplace")
     if isinstance(item, np.datetime64):

@@ -7,16 +7,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.attribute import Kind
-from diav.core.column import Column
+from diav.core.column import Column, code_type, looked_up
 from diav.core.errors import listing, unknown
-from diav.core.words import Vocabulary, to_number
+from diav.core.words import Vocabulary, natural_order, to_number
 from diav.formats import dates, numerals
-from diav.formats.cells import Cells, Numerals, tidy
+from diav.formats.cells import Cells, Numerals, Untyped, cells_in, tidy
 
 BLANK = frozenset(["", "?"])
 GAPS = BLANK | {
@@ -26,6 +28,7 @@ GAPS = BLANK | {
 """Missing in any column, except that `NA` is a word among other abbreviations."""
 _GAPS_AMONG_NUMBERS = frozenset(["na", "n.a.", "n.a", "n/a", "nan", "-", "--", "---", "–", "—", ".", ".."])
 _GAPS_AMONG_MEASUREMENTS = frozenset(["none", "missing", "unknown", "nil", "n.d.", "(blank)"])
+_LOOSE_GAPS = _GAPS_AMONG_NUMBERS | _GAPS_AMONG_MEASUREMENTS
 
 _SCALES = (
     "none|vlow|v-low|very low|low|med|medium|moderate|normal|high|vhigh|v-high|very high|critical",
@@ -47,16 +50,14 @@ Reading = tuple[Column, str]
 
 def is_gap(word: str) -> bool:
     """Whether a word would be missing in a column of measurements."""
-    return word in GAPS or word.lower() in _GAPS_AMONG_NUMBERS or word.lower() in _GAPS_AMONG_MEASUREMENTS
+    return word in GAPS or word.lower() in _LOOSE_GAPS
 
 
 def quantities(name: str, cells: Cells, decimal: str | None = None) -> Reading | None:
     """The column as numbers, if it holds numbers or dates."""
     known = [word for word in cells.words[:200] if not is_gap(word)]
-    if not any(character.isdigit() for word in known for character in word):
-        return None
-    # A column of ids is long, and its first words are enough to give it away.
-    if len(cells.words) > 200 and not any(_may_be_quantity(word) for word in known):
+    # The first words are enough to give most columns away.
+    if not any(map(str.isdigit, "".join(known))) or not all(map(_may_be_quantity, known)):
         return None
     known = [word for word in cells.words if not is_gap(word)]
     named_gaps = any(word.lower() in _GAPS_AMONG_MEASUREMENTS for word in cells.words)
@@ -69,11 +70,11 @@ def quantities(name: str, cells: Cells, decimal: str | None = None) -> Reading |
         numbers, note = found
     table = np.full(len(cells.words), np.nan)
     table[[not is_gap(word) for word in cells.words] if len(known) < len(table) else slice(None)] = numbers
-    return Column.from_numbers(name, table, note == dates.NOTE).take(cells.codes), note
+    return Numerals(table, lambda: cells, note, codes=cells.codes).column(name), note
 
 
 def _may_be_quantity(word: str) -> bool:
-    return not word[:1].isalpha() or dates.read_date(word) is not None
+    return not word[:1].isalpha() or numerals.is_number(word) or dates.read_date(word) is not None
 
 
 def _numbers(name: str, cells: Cells, words: list[str], decimal: str | None) -> NDArray[np.float64] | None:
@@ -187,16 +188,23 @@ def _are_one_word(spellings: Sequence[str]) -> bool:
 
 def in_natural_order(name: str, words: Sequence[str | None], codes: NDArray[np.integer]) -> Column:
     """A nominal column of `words[code]`, with a scale such as low, medium, high in its own order."""
-    column = Column.from_words(name, words)
-    values = column.attribute.values
+    distinct = frozenset(words) - {None}
+    values = _cached_order(distinct) if len(distinct) < 100 else _order(distinct)
+    position: dict[str | None, int] = dict(zip(values, range(len(values)), strict=True))
+    position[None] = -1
+    table = np.array([*map(position.__getitem__, words), -1], code_type(len(values)))
+    return Column.from_codes(name, values, looked_up(table, codes))
+
+
+def _order(words: frozenset[Any]) -> list[str]:
+    values = natural_order(words)
     for rank in _RANKS:
-        if len(values) > 1 and all(value.lower() in rank for value in values):
-            scale = sorted(values, key=lambda value: rank[value.lower()])
-            recode = np.array([*map(scale.index, values), -1])
-            column = Column.from_codes(name, scale, recode[column.data])
-            break
-    table = np.append(column.data, np.array([-1], column.data.dtype))
-    return Column.from_codes(name, column.attribute.values, table.take(codes))
+        if all(value.lower() in rank for value in values):
+            return sorted(values, key=lambda value: rank[value.lower()])
+    return values
+
+
+_cached_order = lru_cache(256)(_order)  # The columns of a wide table tend to share their values.
 
 
 def declared_words(name: str, cells: Cells, values: Sequence[str], kind: Kind = Kind.NOMINAL) -> Column:
@@ -208,13 +216,16 @@ def declared_words(name: str, cells: Cells, values: Sequence[str], kind: Kind = 
         if code is None and word not in GAPS:
             raise cells.error(word, unknown(f"a declared value of {name!r}", word, values).message)
         table.append(-1 if code is None else code)
-    return Column.from_codes(name, values, np.array(table, np.int32).take(cells.codes), kind)
+    return Column.from_codes(
+        name, values, looked_up(np.array(table, code_type(len(values))), cells.codes), kind
+    )
 
 
-def declared_numbers(name: str, cells: Cells | Numerals) -> Numerals:
+def declared_numbers(name: str, source: Untyped) -> Numerals:
     """A column that its file says is numeric."""
-    if isinstance(cells, Numerals):
-        return cells
+    if isinstance(source, Numerals) and not source.note:
+        return source
+    cells = cells_in(source)
     known = [word for word in cells.words if not is_gap(word)]
     if (numbers := _numbers(name, cells, known, None)) is None:
         word = next(word for word in known if numerals.read_number(word, ".") is None)
@@ -224,5 +235,5 @@ def declared_numbers(name: str, cells: Cells | Numerals) -> Numerals:
     number = dict(zip(known, numbers.tolist(), strict=True))
     table = np.array([number.get(word, np.nan) for word in cells.words])
     return Numerals(
-        table[cells.codes], lambda: cells.respelled(w if w in number else "" for w in cells.words)
+        table, lambda: cells.respelled(w if w in number else "" for w in cells.words), codes=cells.codes
     )

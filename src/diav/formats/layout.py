@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from diav.core.errors import DiavError, plural
 from diav.core.examples import Origin
 from diav.core.words import Vocabulary
 from diav.formats import numerals
-from diav.formats.cells import Cells, Numerals, distinct_names, tidy
+from diav.formats.cells import Cells, Ids, Numerals, Untyped, distinct_names, tidy_all
 from diav.formats.infer import GAPS, is_gap
 from diav.formats.sheet import Hints, LineOf, Sheet
 from diav.formats.split import Columns, Row
@@ -42,8 +41,7 @@ def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True
     """The layout that a page's first rows suggest."""
     if not sample:
         raise DiavError("the file is empty. Give a table with a row for each example.")
-    tidied = cache(tidy)
-    rows = [list(map(tidied, cells)) for _, cells in sample]
+    rows = [tidy_all(cells) for _, cells in sample]
     top = _top(rows, hints)
     notes = [f"skipped {plural(top, 'title row')} above line {sample[top][0]}"] if top else []
     headed = hints.header
@@ -119,7 +117,7 @@ def _header_evidence(first: list[str], body: list[list[str]], hints: Hints) -> f
 def _cell_evidence(cell: str, below: Sequence[str]) -> float:
     if cell in GAPS:
         return -1.0 if cell else 0.0
-    counts = Counter(word.casefold() for word in below if word not in GAPS)
+    counts = Counter(map(str.casefold, filterfalse(GAPS.__contains__, below)))
     if cell.casefold() in counts:
         return -2.5
     # Good and Turing's estimate of the chance that a row of data holds a value that no other row has.
@@ -150,6 +148,8 @@ def _is_units(rows: list[list[str]]) -> bool:
 def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) -> Sheet:
     """The sheet of a page's columns, without the rows and columns that are not part of the table."""
     notes = list(layout.notes)
+    if any(re.fullmatch(_TOTAL, _last_word(column)) for column in columns):
+        columns = [column.cells() if isinstance(column, Ids) else column for column in columns]
     texts = [(at, column) for at, column in enumerate(columns) if isinstance(column, Cells)]
     data = np.ones(len(columns[0]), bool)
     if layout.header and texts and all(layout.header[at] in column.words for at, column in texts):
@@ -186,15 +186,23 @@ def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) 
     )
 
 
-def _is_index(column: Cells | Numerals) -> bool:
+def _is_index(column: Untyped) -> bool:
     """Whether a first column without a name holds the row names that pandas and R write."""
     if isinstance(column, Cells):
         return len(column.words) == len(column) > 1 and not any("." in word for word in column.words)
+    if isinstance(column, Ids):
+        return True
     return len(distinct_numbers(column.numbers)) == len(column) and not (column.numbers % 1).any()
 
 
+def _last_word(column: Untyped) -> str:
+    if isinstance(column, Numerals) or not len(column):
+        return ""
+    return column.last if isinstance(column, Ids) else column.words[column.codes[-1]]
+
+
 def _ends_in_totals(texts: Sequence[Cells]) -> bool:
-    last = [(column, column.words[column.codes[-1]]) for column in texts if len(column) > 2]
+    last = [(column, _last_word(column)) for column in texts if len(column) > 2]
     words = [(column, word) for column, word in last if word and not numerals.is_number(word)]
     if len(words) != 1 or not re.fullmatch(_TOTAL, words[0][1]):
         return False

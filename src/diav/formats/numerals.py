@@ -23,7 +23,9 @@ _UNIT = r"([+-]?)([$€£¥₹]?) ?([+-]?[0-9][0-9., '’]*?)( ?[%$€£¥₹]| 
 
 def is_code(word: str) -> bool:
     """Whether digits would lose something as a number: a leading zero, or the end of a long serial."""
-    return word.isdigit() and len(word) > 1 and (word[0] == "0" or len(word) > 15)
+    if word[:1] == "0":
+        return len(word) > 1 and word.isdigit()
+    return len(word) > 15 and len(digits := word.lstrip("+-")) > 15 and digits.isdigit()
 
 
 def plain_numbers(words: Sequence[str]) -> NDArray[np.float64] | None:
@@ -65,6 +67,8 @@ def decimal_mark(columns: Iterable[Sequence[str]]) -> str | None:
     proven = set()
     for words in columns:
         marked = [word for word in words if "." in word or "," in word][:12]
+        if marked and to_number(marked[0]) is not None and "." in proven:
+            continue
         if marked and len(marks := fitting_marks(marked)) == 1:
             proven.add(marks[0])
     return proven.pop() if len(proven) == 1 else None

@@ -8,7 +8,15 @@ import numpy as np
 
 from diav.core.examples import Origin
 from diav.formats import infer
-from diav.formats.cells import CellError, Cells, Field, Numerals, cells_in, distinct_names, tidy
+from diav.formats.cells import (
+    CellError,
+    Field,
+    Untyped,
+    cells_in,
+    check_implied,
+    distinct_names,
+    tidy_all,
+)
 from diav.formats.sheet import Sheet, at_lines
 from diav.formats.split import Dialect, Row, columns_of, rows_of
 
@@ -32,16 +40,17 @@ def _listed(text: str) -> list[str]:
 
 def find_headings(sample: Sequence[Row]) -> Headings | None:
     """Orange's three lines among a file's first rows, if they are there. The last two may be empty."""
-    for at in range(min(10, len(sample) - 2)):
-        names, second, third = ([tidy(cell) for cell in cells] for _, cells in sample[at : at + 3])
+    rows = [tidy_all(cells) for _, cells in sample[:12]]
+    for at in range(len(rows) - 2):
+        names, second, third = rows[at : at + 3]
         if sum(map(bool, names)) < 2:
             continue
-        for kinds, flags, rows in ((second, third, 3), (second, [], 2), ([], second, 2)):
-            if _declare(kinds, flags, sample[at + rows : at + 30]):
+        for kinds, flags, lines in ((second, third, 3), (second, [], 2), ([], second, 2)):
+            if _declare(kinds, flags, sample[at + lines : at + 30]):
                 padding = [""] * len(names)
                 roles = [_roles(cell) for cell in (flags + padding)[: len(names)]]
                 kinds = [_TYPES.get(kind, kind) for kind in (kinds + padding)[: len(names)]]
-                return Headings(names, kinds, roles, sample[at + rows - 1][0] + 1)
+                return Headings(names, kinds, roles, sample[at + lines - 1][0] + 1)
     return None
 
 
@@ -51,7 +60,9 @@ def _roles(flags: str) -> set[str]:
 
 def _declare(kinds: list[str], flags: list[str], below: Sequence[Row]) -> bool:
     """Whether two rows are types and roles. Data can spell those by chance, but then does so again."""
-    keywords = sum(kind in _TYPES or kind in _TYPES.values() for kind in kinds)
+    keywords = sum(map({*_TYPES, *_TYPES.values()}.__contains__, kinds))
+    if not keywords and "class" not in flags:
+        return False
     lists = sum(" " in kind for kind in kinds)
     flagged = [roles for roles in map(_roles, flags) if roles]
     if not set().union(*flagged) <= set(_ROLES.values()):
@@ -74,6 +85,7 @@ def read_orange(data: bytes, dialect: Dialect, headings: Headings) -> Sheet:
     """Read the UTF-8 rows under Orange's headings."""
     width = max(at for at, name in enumerate(headings.names, 1) if name)
     names, kinds, roles = distinct_names(headings.names[:width]), headings.kinds, headings.roles[:width]
+    check_implied(data.count(b"\n") or data.count(b"\r"), width)
     # Orange lets a row stop early when the rest of it is missing.
     rows = (
         (line, row + [""] * (width - len(row))) for line, row in rows_of(data, dialect, headings.next_line)
@@ -100,7 +112,7 @@ def read_orange(data: bytes, dialect: Dialect, headings: Headings) -> Sheet:
     return Sheet(fields, Origin(left_out=left_out), declared_target=target, weights=weights, line_of=line_of)
 
 
-def _field(name: str, kind: str, source: Cells | Numerals) -> Field:
+def _field(name: str, kind: str, source: Untyped) -> Field:
     cells = cells_in(source)
     cells = cells.respelled("" if word == "~" else word for word in cells.words)
     if kind == "continuous":

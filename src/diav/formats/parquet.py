@@ -1,7 +1,6 @@
 """Parquet. Its columns are typed, so they are read as a data frame's are."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -9,43 +8,111 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from diav.core.attribute import Kind
-from diav.core.column import Column
+from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError
-from diav.formats.frames import frame_sheet
+from diav.core.examples import Origin
+from diav.core.moments import moments_at
+from diav.formats import arrow
+from diav.formats.cells import Field, Ids
+from diav.formats.frames import column_from, column_names, from_arrow
 from diav.formats.sheet import Sheet
+from diav.jit.progress import report
+from diav.jit.threads import parallel_map
+
+MOST_CELLS = 2_000_000_000
+"""A run of equal values takes a few bytes, so a short file can ask for more memory than there is."""
+_CELLS_AT_ONCE = 1 << 20
 
 
 def read_parquet(data: bytes) -> Sheet:
     """Read a Parquet file. Lists, records and a stored pandas index are left out."""
     try:
-        table = parquet.ParquetFile(pa.BufferReader(data)).read()
-        table.validate(full=True)
-        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    except (pa.ArrowException, OSError, ValueError) as error:
+        return _read(data)
+    except (DiavError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise DiavError(f"cannot be read as Parquet ({str(error).strip()}). Export it again.") from None
-    nested = [at for at, field in enumerate(table.schema) if pa.types.is_nested(field.type)]
-    for at in nested:
-        texts = [None if cell is None else str(cell) for cell in table.column(at).to_pylist()]
-        table = table.set_column(at, table.column_names[at], pa.array(texts, pa.string()))
-    sheet = frame_sheet(table)
-    names = list(sheet.fields)
-    left_out = {names[at]: "nested" for at in nested} | {name: "index" for name in names if name in index}
-    return replace(sheet, origin=replace(sheet.origin, left_out=left_out))
+
+
+def _read(data: bytes) -> Sheet:
+    file = parquet.ParquetFile(pa.BufferReader(data))
+    schema, metadata = file.schema_arrow, file.metadata
+    names = column_names(schema.names, len(schema))
+    rows = sum(metadata.row_group(at).num_rows for at in range(metadata.num_row_groups))
+    if rows * len(names) > MOST_CELLS:
+        raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
+    coded = _stored_as_codes(metadata)
+
+    def fields(start: int) -> list[Field]:
+        report("reading", start / len(names))
+        # A reader is not to be shared between threads.
+        reader = parquet.ParquetReader()
+        reader.open(pa.BufferReader(data), metadata=metadata, read_dictionary=coded)
+        places = range(len(names))[start : start + step]
+        return [_field(names[at], reader.read_column(at), schema.field(at).type) for at in places]
+
+    step = max(1, _CELLS_AT_ONCE // (rows + 1000), len(names) // 32)
+    groups = parallel_map(fields, range(0, len(names), step))
+    read = dict(zip(names, (field for group in groups for field in group), strict=True))
+    if len(set(map(len, read.values()))) > 1:
+        raise ValueError("its columns differ in length")
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    nested = {
+        name: "nested" for name, kind in zip(names, schema.types, strict=True) if pa.types.is_nested(kind)
+    }
+    return Sheet(read, Origin(left_out=nested | {name: "index" for name in names if name in index}))
+
+
+def _stored_as_codes(metadata: Any) -> list[int]:
+    """The columns of words that take so few bytes a row that the file must hold them as a dictionary."""
+    if not metadata.num_row_groups:
+        return []
+    chunks = map(metadata.row_group(0).column, range(metadata.num_columns))
+    return [
+        at
+        for at, chunk in enumerate(chunks)
+        if chunk.physical_type == "BYTE_ARRAY"
+        and "." not in chunk.path_in_schema
+        and chunk.total_uncompressed_size < 4 * chunk.num_values
+    ]
+
+
+def _field(name: str, array: Any, declared: Any) -> Field:
+    if pa.types.is_nested(declared):
+        return Ids(
+            len(array),
+            lambda: column_from(name, [None if cell is None else str(cell) for cell in array.to_pylist()]),
+        )
+    if arrow.is_text(array) or pa.types.is_dictionary(array.type):
+        array.validate(full=True)
+    return from_arrow(name, array, pa.types.is_dictionary(declared))
 
 
 def write_parquet(columns: Sequence[Column], file: BinaryIO) -> None:
-    """Write quantities as numbers and words as categories, which keep their order."""
-    parquet.write_table(pa.table([*map(_array, columns)], [column.name for column in columns]), file)
+    """Write quantities as numbers, dates as timestamps, and words as categories, which keep their order."""
+    table = pa.Table.from_arrays([*map(_array, columns)], [column.name for column in columns])
+    step = max(10_000, 8 * _CELLS_AT_ONCE // len(columns))
+    words = [column.name for column in columns if not column.is_numeric]
+    with parquet.ParquetWriter(file, table.schema, use_dictionary=words) as writer:
+        for start in range(0, len(table), step):
+            report("writing", start / len(table))
+            writer.write_table(table.slice(start, step))
 
 
 def _array(column: Column) -> Any:
-    gaps = column.gaps()
-    if column.attribute.numbers is None:
-        codes, values = (
-            pa.array(column.data, pa.int32(), mask=gaps),
-            pa.array(column.attribute.values, pa.string()),
-        )
-        return pa.DictionaryArray.from_arrays(codes, values, ordered=column.attribute.kind is Kind.ORDERED)
+    attribute, gaps = column.attribute, column.gaps()
+    if attribute.numbers is None:
+        codes = arrow.from_numpy(column.data.astype(np.int32), gaps=gaps)
+        values = arrow.from_words(attribute.values).cast(pa.string())
+        return pa.DictionaryArray.from_arrays(codes, values, ordered=attribute.kind is Kind.ORDERED)
+    if attribute.dated:
+        return arrow.from_numpy(moments := moments_at(column.data), gaps=np.isnat(moments))
     numbers = np.where(gaps, 0, column.numbers())
-    whole = (np.abs(numbers) < 2**53).all() and not (numbers % 1).any()
-    return pa.array(numbers.astype(np.int64) if whole else numbers, mask=gaps)
+    if (numbers != np.floor(numbers)).any() or (largest := np.abs(numbers).max(initial=0)) >= 2**63:
+        return arrow.from_numpy(numbers, gaps=gaps)
+    if largest < EXACT:
+        return arrow.from_numpy(numbers.astype(np.int64), gaps=gaps)
+    discrete = column.discrete()
+    if not all(word.lstrip("-").isdigit() for word in discrete.attribute.values):
+        return arrow.from_numpy(numbers, gaps=gaps)
+    return arrow.from_numpy(np.array([*map(int, discrete.attribute.values), 0])[discrete.data], gaps=gaps)

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.attribute import Attribute, Kind
-from diav.core.column import Column
+from diav.core.column import Column, code_type, looked_up
 from diav.core.errors import DiavError, listing, located, plural, unknown
 from diav.core.examples import Examples, Origin
 from diav.core.words import Vocabulary
 from diav.formats import infer, numerals
-from diav.formats.cells import CellError, Field, Numerals, cells_in
+from diav.formats.cells import CellError, Cells, Field, Ids, Numerals, Verbatim, cells_in
 from diav.formats.ids import is_id
 from diav.jit.progress import report
 
@@ -166,6 +166,9 @@ class Sheet:
         """The typed column, or the reason to leave it out."""
         source = self.fields[name]
         may_drop = not kept and self.like is None
+        if isinstance(source, Ids) and may_drop:
+            return "id"
+        source = _opened(source)
         if isinstance(source, Numerals):
             reading = source.column(name), source.note
         elif isinstance(source, Column):
@@ -217,6 +220,7 @@ def class_name(like: Origin, target: Target) -> str | None:
 
 def class_column(name: str, source: Field, known: Collection[str] = ()) -> infer.Reading:
     """A column as classes: discrete, with its values as written."""
+    source = _opened(source)
     if not isinstance(source, Column):
         return infer.labels(name, cells_in(source), known)
     column = source.discrete()
@@ -242,16 +246,29 @@ def _several(choices: Iterable[Choice] | Choice) -> Iterable[Choice]:
     return [choices] if isinstance(choices, str | int) else choices
 
 
-def _as_written(name: str, source: Field) -> Column:
+def _opened(source: Field) -> Cells | Numerals | Column:
+    return source.opened() if isinstance(source, Ids) else source
+
+
+def _as_written(name: str, field: Field) -> Column:
+    source = _opened(field)
     if isinstance(source, Column):
         return source.renamed(name)
-    cells = cells_in(source)
+    if isinstance(source, Cells):
+        return _spelled(name, source)
+    # A date may be finer than the second, to which its number is held.
+    if source.note or not (column := source.column(name)).is_numeric:
+        return _spelled(name, source.cells())
+    return Verbatim(column.attribute, column.data, lambda: _spelled(name, source.cells()), source.texts)
+
+
+def _spelled(name: str, cells: Cells) -> Column:
     codes = [code for code, word in enumerate(cells.words) if word not in infer.BLANK]
     words = [cells.words[code] for code in codes]
     # Rising numerals make a quantity, which the writers of typed formats store as numbers.
     numbers = None if any(map(numerals.is_code, words)) else numerals.plain_numbers(words)
     order = np.arange(len(words)) if numbers is None else numbers.argsort()
-    table = np.full(len(cells.words), -1)
+    table = np.full(len(cells.words), -1, code_type(len(words)))
     table[np.array(codes, np.intp)[order]] = np.arange(len(words))
     kind = Kind.NOMINAL if numbers is None else Kind.ORDERED
-    return Column.from_codes(name, [words[at] for at in order.tolist()], table[cells.codes], kind)
+    return Column.from_codes(name, [words[at] for at in order.tolist()], looked_up(table, cells.codes), kind)

@@ -1,32 +1,34 @@
-"""Splitting separated text into columns: with `csv`, or with pyarrow if its length repays the import.
-
-pyarrow gets only regular text. Whatever it refuses goes through `csv` too, which names the line at fault.
-"""
+"""Splitting separated text into columns: with `csv`, or with pyarrow if its length repays the import."""
 
 import csv
 import io
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any
+from functools import partial
+from itertools import chain, count, islice
 
 import numpy as np
 
+from diav.core.column import code_type
 from diav.core.errors import DiavError, plural
-from diav.formats import dates, numerals
-from diav.formats.cells import Cells, Numerals
-from diav.formats.infer import GAPS
+from diav.formats.cells import Cells, Untyped, check_width
 from diav.formats.sheet import LineOf
+from diav.formats.text import damaged
 from diav.jit.progress import report
 
-SAMPLE_ROWS = 200
+LONGEST_LINE = 50_000_000
+LINE_END = re.compile(rb"\r\n?|\n")
+_CELLS_AT_ONCE = 100_000
 _END = "\ufdd0"
 """A noncharacter, put on a line after the text to see whether a quotation swallows it."""
 
 Row = tuple[int, list[str]]
 """A line number and the cells that start on it."""
-Columns = list[Cells | Numerals]
+Columns = list[Untyped]
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,25 @@ class Dialect:
 
 def lines_of(data: bytes) -> Iterator[str]:
     """The lines of UTF-8 text, one at a time, whichever way they end."""
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace")
+    read = partial(io.TextIOWrapper(source := io.BytesIO(data), "utf-8").readline, LONGEST_LINE + 1)
+    try:
+        for line, text in enumerate(iter(read, ""), 1):
+            if len(text) > LONGEST_LINE:
+                raise DiavError(
+                    f"this line has more than {LONGEST_LINE:,} characters. Put each example on its own line.",
+                    line=line,
+                )
+            if not line % 256:
+                report("reading", source.tell() / len(data))
+            yield text
+    except UnicodeDecodeError as error:
+        raise damaged(data, source.tell() - len(error.object) + error.start) from None
+
+
+def line_start(data: bytes, line: int) -> int:
+    """The position of a line's first byte."""
+    ends = islice(LINE_END.finditer(data), line - 2, None) if line > 1 else None
+    return 0 if ends is None else next((end.end() for end in ends), len(data))
 
 
 def rows_of(data: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]:
@@ -60,6 +80,7 @@ def rows_of(data: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]
     line = first_line
     try:
         for cells in reader:
+            check_width(len(cells), line)
             if cells and cells[-1].endswith(_END):
                 if cells == [_END]:
                     return
@@ -75,28 +96,64 @@ def rows_of(data: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]
         ) from None
 
 
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    """Enough rows to judge a table by: 200, or fewer if they are wide."""
+    sample, cells = [], 0
+    for row in islice(rows, 200):
+        sample.append(row)
+        cells += len(row[1])
+        if cells > 20_000 and len(sample) >= 24:
+            break
+    return sample
+
+
+def is_long(size: int) -> bool:
+    """Whether so many bytes of text repay what pyarrow costs to start."""
+    return size > (50_000 if "pyarrow" in sys.modules else 500_000)
+
+
 def split(data: bytes, dialect: Dialect, width: int, first_line: int = 1) -> tuple[Columns, LineOf]:
     """The columns of the text from a line on, and the line of each row."""
-    long = len(data) > (50_000 if "pyarrow" in sys.modules else 500_000)
-    if long and (columns := _split_with_arrow(data, dialect, width, first_line)):
-        return columns, lambda row: next(islice(rows_of(data, dialect, first_line), row, None), (None,))[0]
-    return columns_of(rows_of(data, dialect, first_line), width)
+    rows = partial(rows_of, data, dialect, first_line)
+    if is_long(len(data)):
+        from diav.formats.pieces import split_in_pieces
+
+        if columns := split_in_pieces(data, dialect, width, first_line):
+            return columns, lambda row: next(islice(rows(), row, None), (None,))[0]
+    return columns_of(rows(), width)
 
 
-def columns_of(rows: Iterable[Row], width: int) -> tuple[Columns, LineOf]:
-    """Rows turned into columns, and the line of each row. A row of another width is an error."""
-    lines: list[int] = []
-    table: list[str] = []
+def of_width(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """The rows without empty cells past the last column. A row of another width is an error."""
     for line, cells in rows:
         if len(cells) != width:
             if len(cells) < width or any(map(str.strip, cells[width:])):
                 raise ragged(line, len(cells), width)
             del cells[width:]
-        if not len(lines) % 10_000:
-            report("reading")
-        lines.append(line)
-        table += map(sys.intern, cells)
-    return [Cells.of(table[at::width]).tidied() for at in range(width)], lines.__getitem__
+        yield line, cells
+
+
+def columns_of(rows: Iterable[Row], width: int) -> tuple[Columns, LineOf]:
+    """Rows turned into columns, and the line of each row. A row of another width is an error."""
+    columns, line_of = exact_columns(of_width(rows, width), width)
+    return [column.tidied() for column in columns], line_of
+
+
+def exact_columns(rows: Iterator[Row], width: int) -> tuple[list[Cells], LineOf]:
+    """The same for rows of the right width, whose cells stay just as they are."""
+    lines = array("q")
+    words = [defaultdict[str, int](count().__next__) for _ in range(width)]
+    codes = [array("i") for _ in range(width)]
+    while batch := list(islice(rows, max(8, _CELLS_AT_ONCE // width))):
+        report("reading")
+        numbers, table = zip(*batch, strict=True)
+        lines.extend(numbers)
+        for known, column, texts in zip(words, codes, zip(*table, strict=True), strict=True):
+            column.extend(map(known.__getitem__, texts))
+    pairs = zip(words, codes, strict=True)
+    return [
+        Cells(list(known), np.array(own, code_type(len(known)))) for known, own in pairs
+    ], lines.__getitem__
 
 
 def ragged(line: int, found: int, width: int) -> DiavError:
@@ -109,62 +166,3 @@ def ragged(line: int, found: int, width: int) -> DiavError:
         f"{remedy}, or remove the row.",
         line=line,
     )
-
-
-def _split_with_arrow(data: bytes, dialect: Dialect, width: int, first_line: int) -> Columns | None:
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
-
-    from diav.jit.threads import parallel_map
-
-    quote = (dialect.quote or "").encode()
-    quoted = bool(quote) and quote in data
-    if quoted and (data.count(quote) % 2 or dialect.separator.encode() + b" " + quote in data):
-        return None
-    sample = [cells for _, cells in islice(rows_of(data, dialect, first_line), SAMPLE_ROWS)]
-    if not sample or any(len(cells) != width for cells in sample):
-        return None
-    types = {str(at): pa.string() for at in range(width)}
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=list(types), skip_rows=first_line - 1, block_size=4 << 20),
-            arrow_csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quote or False,
-                escape_char=dialect.escape or False,
-                newlines_in_values=quoted,
-            ),
-            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-        )
-    except pa.ArrowInvalid:
-        return None
-    pairs = zip(table.columns, zip(*sample, strict=True), strict=True)
-    return _without_empty_rows(parallel_map(lambda pair: _from_arrow(*pair, dialect.decimal), pairs))
-
-
-def _from_arrow(texts: Any, sample: Sequence[str], decimal: str | None) -> Cells | Numerals:
-    from diav.formats import arrow
-
-    def cells() -> Cells:
-        return Cells(*arrow.encoded(texts)).tidied()
-
-    # Measurements and times are nearly all different, so hashing them would be wasted.
-    words = [word.replace(",", ".") for word in {word.strip() for word in sample} - GAPS]
-    if 2 * len(words) <= len(sample):
-        return cells()
-    if numerals.plain_numbers(words) is not None and decimal != numerals.EITHER:
-        if (numbers := arrow.parse_numbers(texts, decimal)) is not None:
-            return Numerals(numbers, cells)
-    elif dates.read_date(words[0]) and (moments := arrow.parse_dates(texts)) is not None:
-        return Numerals(dates.date_numbers(moments), cells, dates.NOTE)
-    return cells()
-
-
-def _without_empty_rows(columns: Columns) -> Columns:
-    if any(isinstance(column, Cells) and "" not in column.words for column in columns):
-        return columns
-    empty = np.ones(len(columns[0]), bool)
-    for column in columns:
-        empty &= column.holds("") if isinstance(column, Cells) else np.isnan(column.numbers)
-    return [column.take(~empty) for column in columns] if empty.any() else columns

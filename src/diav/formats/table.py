@@ -123,7 +123,7 @@ def _read_text(data: bytes, path: Path, hints: Hints) -> Sheet:
     if ending == ".pla" or head.lstrip().startswith((b".", b"#")):
         from diav.formats.pla import is_pla, parse_pla
 
-        if is_pla(text := data.decode(errors="replace")) or ending == ".pla":
+        if is_pla(text := "".join(lines_of(data))) or ending == ".pla":
             return _sheet_of(parse_pla(text).examples(hints.target or None))
     if ending == ".arff" or b"@" in head:
         from diav.formats.arff import is_arff, read_arff

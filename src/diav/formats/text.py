@@ -1,11 +1,14 @@
 """Turning the bytes of a file into text, whatever encoding it was saved in."""
 
+from itertools import islice
+
 import chardet
 
 from diav.core.errors import DiavError, located
 from diav.formats.files import FilePath, read_bytes, source_name
 
 _REMEDY = "Check the path, or save the file as UTF-8 text."
+_BLOCK, _BLOCKS = 1 << 16, 16
 
 
 def decode(data: bytes) -> str:
@@ -14,7 +17,7 @@ def decode(data: bytes) -> str:
 
 
 def to_utf8(data: bytes) -> bytes:
-    """The text as UTF-8 without a byte order mark: the same object, if it is that already."""
+    """The text as UTF-8 without a byte order mark: the same object, unchecked, if it is that already."""
     encoding = _encoding(data)
     return data if encoding in ("ascii", "utf-8") else _decoded(data, encoding).encode()
 
@@ -31,9 +34,15 @@ def read_text(path: FilePath) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    # By default chardet stops at 200 kB, and weighs DOS and mainframe code pages that short files mimic.
+    # Plain ASCII says nothing of the encoding, and would use up the little that chardet reads.
+    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
+    telling = islice((block for block in blocks if not block.isascii() or 0 in block), _BLOCKS + 1)
+    # By default it also weighs DOS and mainframe code pages, which short files mimic.
     encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, compat_names=False
+        b"".join(telling),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=_BLOCKS * _BLOCK,
+        compat_names=False,
     )["encoding"]
     if encoding is None:
         raise DiavError(f"this is not text: it holds binary data or control characters. {_REMEDY}")
@@ -44,5 +53,10 @@ def _decoded(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DiavError(f"the text is damaged, or mixes encodings. {_REMEDY}", line=line) from None
+        raise damaged(data, error.start) from None
+
+
+def damaged(data: bytes, position: int) -> DiavError:
+    """The error for a byte that does not fit the encoding of the others."""
+    line = data.count(b"\n", 0, position) + 1
+    return DiavError(f"the text is damaged, or mixes encodings. {_REMEDY}", line=line)

@@ -1,5 +1,6 @@
 """Writing a table in the format that its file's ending names."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -42,7 +43,8 @@ def write_table(table: Examples | Sequence[Column], path: FilePath, ending: str 
             raise DiavError("the examples have weights, which only ARFF keeps. Use the ending .arff.")
         if path == STANDARD_INPUT:
             sys.stdout.flush()
-            _put(delimited_text(columns, ","), sys.stdout.buffer)
+            pieces = delimited_text(columns, ",")
+            _put(map(_harmless, pieces) if sys.stdout.isatty() else pieces, sys.stdout.buffer)
             sys.stdout.buffer.flush()
         elif ending in (".names", ".data"):
             _write_c45(columns, Path(path))
@@ -74,6 +76,11 @@ def _write_c45(columns: list[Column], path: Path) -> None:
     with writing(path.with_suffix(".names")) as names, writing(path.with_suffix(".data")) as data:
         _put([names_text(columns)], names)
         _put(data_text(columns), data)
+
+
+def _harmless(text: str) -> str:
+    """The text with what a terminal would act on escaped."""
+    return re.sub("[\0-\b\v-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def _put(pieces: Iterable[str], file: BinaryIO) -> None:
