@@ -5,8 +5,10 @@ its search. Here every place of the head has a variable of its own, and places t
 joined by equalities that the search may take or leave. They do not count towards the length limit.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import reduce
 from itertools import combinations, product
+from operator import or_
 from typing import NamedTuple
 
 from diav.jit.bits import members
@@ -51,6 +53,27 @@ class Bottom(NamedTuple):
     def of_fact(cls, fact: Term) -> "Bottom":
         """The bottom clause that holds a ground fact and nothing else."""
         return cls(Literal(fact, (), 0, 0), (), 0, False)
+
+    def having(self, templates: Container[Term]) -> int:
+        """The bitset of the literals that have one of some templates."""
+        return sum(1 << at for at, literal in enumerate(self.body) if literal.template in templates)
+
+    def circling(self) -> int:
+        """The bitset of the calls of the head's own mode that bring no argument nearer to an end.
+
+        As in Cameron-Jones and Quinlan, "Avoiding pitfalls when learning recursive theories" (1993), a
+        call makes progress if it passes, in some place, a value derived from the head's in that place.
+        """
+        origins, circling = {at: 1 << at for at in members(self.head.needs)}, 0
+        for index, (template, places, needs, uses) in enumerate(self.body):
+            if template == self.head.template:
+                moved = (v != at and origins.get(v, 0) >> at & 1 for at, v in enumerate(places))
+                circling |= (not any(moved)) << index
+            if index >= self.equalities:
+                inputs = reduce(or_, (origins.get(variable, 0) for variable in members(needs)), 0)
+                for variable in members(uses & ~needs):
+                    origins[variable] = origins.get(variable, 0) | inputs
+        return circling
 
     def clause(self, chosen: Iterable[int], terms: Sequence[Term]) -> Clause:
         """The clause with some of the literals. Equalities on the head's variables are worked into it."""
@@ -145,6 +168,8 @@ class Saturator:
         made = {"any", *growth.known, *(place.type for call in self.calls for _, place in call.others)}
         others = {type_: None for call in self.calls for _, type_ in call.inputs if type_ not in made}
         for layer in range(layers):
+            if layer and not growth.new:
+                break
             # A type that no mode gives out, such as a subtype, is had by the terms that pass its test.
             for type_, variable in product(others, members(growth.new)):
                 if (type_, 1) in prover.program and prover.holds(

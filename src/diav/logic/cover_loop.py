@@ -1,24 +1,35 @@
 """The cover loop for one target: generalise an example, set aside what is covered, and repeat."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from diav.jit.bits import members
 from diav.logic import scores
 from diav.logic.bottom import MOST_LITERALS, Bottom, Saturator
 from diav.logic.coverage import Coverage
+from diav.logic.example_sets import indices
+from diav.logic.modes import Mode
+from diav.logic.polish import Polisher
 from diav.logic.prover import Prover
+from diav.logic.recursive_theory import narrowed, reduced
 from diav.logic.referee import Referee
-from diav.logic.sampling import instances
+from diav.logic.sampling import instances, near_misses
 from diav.logic.search import Aim, Candidate, Search
 from diav.logic.selection import choose, choose_greedily
 from diav.logic.tables import Row, Tables
 from diav.logic.task import Task
-from diav.logic.terms import Clause, Key, Term, key_of, subterms
+from diav.logic.terms import Key, Term, key_of, subterms
+from diav.logic.thresholds import Thresholds, spread
 
-_LEAST_SAMPLE = 40
+_LEAST_SAMPLE, _MOST_SAMPLE = 40, 1_000_000
+_LENDERS = 16
+"""The positives whose numbers serve as bounds for the others."""
+_STRAYS = 2
+"""So few positives are likelier to lie just outside an earlier clause than to have a rule of their own."""
+_BASE_SEEDS = 30
+"""The smallest positives, among which the base case of a recursion is sought."""
 _LIKELY_AGAIN = 200
 """A bottom clause with more literals is not remembered, since another example will hardly repeat it."""
 _NOISY_PRICE = 0.5
@@ -42,17 +53,11 @@ class CoverLoop:
     """Learns one target. Bitsets hold its positives, then its negatives, then any random instances."""
 
     def __init__(self, task: Task, target: Key, prover: Prover, tick: Callable[[], None]) -> None:
-        self.task, self.settings, self.target, self.prover, self.tick = (
-            task,
-            task.settings,
-            target,
-            prover,
-            tick,
-        )
+        self.task, self.settings, self.target = task, task.settings, target
+        self.prover, self.tick = prover, tick
         self.notes: dict[str, None] = {}
         self.nodes, self.share, self.has_literals = 0, 0.0, False
         self.heads = [mode for mode in task.head_modes if mode.key == target]
-        self._list_examples()
         self.tables = Tables(prover)
         modes = [mode for mode in task.modes_for(target) if mode.key not in task.solvers]
         modes = [mode for mode in modes if task.defines(mode.key) or mode.key in task.targets]
@@ -60,7 +65,9 @@ class CoverLoop:
         self.unjoinable = self.recursive | {
             mode.atom for mode in modes if not prover.program.is_pure(mode.atom)
         }
+        self._list_examples()
         self.saturator = Saturator(self.tables, modes, self.recursive, task.commutative)
+        self.thresholds = Thresholds(self.tables, modes, self.noisy)
         self.coverages = [
             Coverage(self.tables, m.atom, len(m.places), self.examples, tick) for m in self.heads
         ]
@@ -69,6 +76,7 @@ class CoverLoop:
         self.pool: dict[int, Candidate] = {}
         self.given = self.covered = self.referee.entailed(self.everything)
         self._fruitless: set[Bottom] = set()
+        self._lenders = spread(range(self.positives.bit_length()), _LENDERS)
 
     def _list_examples(self) -> None:
         task, settings = self.task, self.settings
@@ -80,74 +88,138 @@ class CoverLoop:
         self.positives_only = settings.positives_only or not (negatives or task.constraints)
         if self.positives_only:
             count = max(_LEAST_SAMPLE, round(settings.inflate * len(positives)))
-            count = settings.sample_size if settings.dialect == "aleph" else count
-            self.examples += (sample := instances(self.heads, positives, count, self.prover))
+            count = min(settings.sample_size if settings.dialect == "aleph" else count, _MOST_SAMPLE)
+            self.examples += instances(self.heads, positives, count, self.prover)
+            if self.recursive:
+                self.examples += near_misses(self.heads, positives, count, self.prover)
             self.against = (1 << len(self.examples)) - 1 - self.positives - self.negatives
-            self.score, self.floor = scores.from_positives(settings, len(positives), len(sample))
-        else:
-            self.score, self.floor = scores.from_negatives(settings)
-        if settings.min_score is not None:
-            self.floor = max(self.floor, settings.min_score - 1e-6)
         self.everything = (1 << len(self.examples)) - 1
+        self.noisy = not self.positives_only and self._noise(1) > 1e-6
 
     def run(self) -> None:
         """Try each positive that is not yet covered. After `TimeUp`, what was learned still stands."""
-        seeds = list(members(self.positives))
+        seeds = indices(self.positives)
         if self.recursive:  # A recursive clause covers nothing until its base case is there.
-            seeds.sort(key=lambda seed: sum(1 for _ in subterms(self.examples[seed])))
+            sizes = {seed: sum(1 for _ in subterms(self.examples[seed])) for seed in seeds}
+            seeds.sort(key=sizes.__getitem__)
+            self._find_base([seed for seed in seeds[:_BASE_SEEDS] if sizes[seed] == sizes[seeds[0]]])
+        covered, waiting = -1, set[int]()
         for done, seed in enumerate(seeds, 1):
             self.share = done / len(seeds)
-            if not self.covered >> seed & 1:
+            if covered != self.covered:
+                covered, waiting = self.covered, set(indices(self.positives & ~self.covered))
+            if seed in waiting:
                 self._generalise(seed)
+
+    def _find_base(self, seeds: list[int]) -> None:
+        """Start with the shortest good clause that is not recursive."""
+        found: list[tuple[int, float, int, Search]] = []
+        for seed in () if self.given else seeds:
+            searches: list[Search] = []
+            self._explore(seed, self._aim(), lambda bottom: bottom.having(self.recursive), searches)
+            if (search := _best(searches)) and search.best:
+                found.append((len(search.best.chosen), -search.best_score, seed, search))
+        if found and (base := self._polished(min(found)[3], min(found)[2])):
+            self._accept(base)
 
     def _generalise(self, seed: int) -> None:
         searches: list[Search] = []
         try:
-            for mode, coverage in zip(self.heads, self.coverages, strict=True):
-                if seed not in coverage.rows:
-                    continue
-                with self.referee.trusting_examples():
-                    row, layers = coverage.rows[seed], self.settings.layers
-                    bottom = self.saturator.bottom(mode, row, layers, self.prover, self.tick)
-                self.has_literals |= len(bottom.body) > bottom.equalities
-                if bottom.cut_short:
-                    self.notes[f"A bottom clause was cut off at {MOST_LITERALS:,} literals. Lower i."] = None
-                if bottom not in self._fruitless:
-                    searches.append(self._search(bottom, coverage))
-                    searches[-1].run()
+            self._explore(seed, self._aim(), self._barred, searches)
+            if self.recursive and not _best(searches) and not self._recurs():
+                self._explore(seed, self._aim(), lambda _: 0, searches)
+        except TimeUp:
+            if (search := _best(searches)) and search.best:
+                self._accept(search.best)
+            raise
+        found = search.best if (search := _best(searches)) else None
+        try:
+            found = self._polished(search, seed) if search else None
+            if not found or (found.cover & self.positives & ~self.covered).bit_count() <= _STRAYS:
+                found = self._stretched(searches, seed) or found
         finally:
-            self.nodes += sum(search.nodes for search in searches)
-            best = max(searches, key=lambda search: search.best_score).best if searches else None
-            if best:
-                self._accept(best)
-        if not best and self.recursive:
-            self._accept(self._as_fact(seed))
-        elif not best:
+            if found:
+                self._accept(found)
+        if not found and self.recursive:  # Recursion may need the example as a base case.
+            self._accept(Candidate(Bottom.of_fact(self.examples[seed]), (), 1 << seed))
+        elif not found:
             self._fruitless.update(s.bottom for s in searches if len(s.bottom.body) < _LIKELY_AGAIN)
 
-    def _as_fact(self, seed: int) -> Candidate:
-        """An example as a clause, since recursion may need it as a base case."""
-        return Candidate(Bottom.of_fact(self.examples[seed]), (), 1 << seed)
+    def _explore(self, seed: int, aim: Aim, barred: Callable[[Bottom], int], searches: list[Search]) -> None:
+        """Search under each head mode that a seed fits. A search is listed before it may be interrupted."""
+        for mode, coverage in zip(self.heads, self.coverages, strict=True):
+            if (
+                seed in coverage.rows
+                and (bottom := self._bottom(mode, coverage, seed)) not in self._fruitless
+            ):
+                unjoinable = bottom.having(self.unjoinable) if self.unjoinable else 0
+                searches.append(Search(bottom, coverage, unjoinable, aim, self.referee))
+                self._run(searches[-1], barred(bottom))
 
-    def _search(self, bottom: Bottom, coverage: Coverage) -> Search:
-        settings, unjoinable = self.settings, 0
-        if self.unjoinable:
-            unjoinable = sum(
-                1 << at for at, each in enumerate(bottom.body) if each.template in self.unjoinable
-            )
-        aim = Aim(
-            wanted=self.positives & ~self.covered,
-            against=self.against & ~self.covered if self.positives_only else self.against,
-            negatives=self.negatives,
-            score=self.score,
-            floor=self.floor,
-            least=max(1, settings.min_positives),
-            noise=self._noise,
-            good=self._good,
-            length=settings.body_length,
-            nodes=settings.nodes,
-        )
-        return Search(bottom, coverage, unjoinable, aim, self.referee)
+    def _run(self, search: Search, barred: int) -> None:
+        try:
+            search.run(barred)
+        finally:
+            self.nodes += search.nodes
+
+    def _bottom(self, mode: Mode, coverage: Coverage, seed: int) -> Bottom:
+        def saturated(row: Row) -> Bottom:
+            with self.referee.trusting_examples():
+                return self.saturator.bottom(mode, row, self.settings.layers, self.prover, self.tick)
+
+        bottom = saturated(coverage.rows[seed])
+        self.has_literals |= len(bottom.body) > bottom.equalities
+        if bottom.cut_short:
+            self.notes[f"A bottom clause was cut off at {MOST_LITERALS:,} literals. Lower i."] = None
+        if not self.thresholds.room(bottom):
+            return bottom
+        while self._lenders:
+            if (lender := self._lenders.pop()) in coverage.rows:
+                self.thresholds.lend(saturated(coverage.rows[lender]))
+        return self.thresholds.widened(bottom)
+
+    def _barred(self, bottom: Bottom) -> int:
+        """Recursive calls that make no progress are a last resort, since they mostly fit by accident."""
+        return bottom.circling() & bottom.having(self.recursive) if self.recursive else 0
+
+    def _recurs(self) -> bool:
+        return any(literal.template in self.recursive for each in self.theory for literal in each.literals)
+
+    def _polished(self, search: Search, seed: int) -> Candidate | None:
+        if not (found := search.best):
+            return None
+        better = Polisher(search, search.aim, seed, self.thresholds, self._accurate).polished(found)
+        return better if better is found or self.referee.allows(better) else found
+
+    def _stretched(self, searches: list[Search], seed: int) -> Candidate | None:
+        """Take an earlier clause out of the theory, if it covers the seed too with one of its numbers."""
+        theory = () if self.noisy or self.recursive else self.theory
+        for search, earlier in product(searches, filter(self._has_number, theory)):
+            polisher = Polisher(search, self._aim(anew=True), seed, self.thresholds, self._accurate)
+            if (wider := polisher.stretched(earlier)) and self.referee.allows(wider):
+                self.theory.remove(earlier)
+                return wider
+        return None
+
+    def _has_number(self, clause: Candidate) -> bool:
+        places = (place for literal in clause.literals for place in literal.places)
+        return any(place < 0 and self.tables.numbers[~place, 0] for place in places)
+
+    def _aim(self, anew: bool = False) -> Aim:
+        """What to search for among the examples that are left or, `anew`, among all."""
+        settings, left = self.settings, ~(self.given if anew else self.covered)
+        wanted, against, least = self.positives & left, self.against, max(1, settings.min_positives)
+        if self.positives_only:
+            against &= left
+            score, floor = scores.from_positives(settings, wanted.bit_count(), against.bit_count())
+            least = max(least, min(2, self.positives.bit_count()))  # One example is no evidence of a rule.
+        else:
+            score, floor = scores.from_negatives(settings)
+        if settings.min_score is not None:
+            floor = max(floor, settings.min_score - 1e-6)
+        good = partial(self._good, score, floor)
+        limits = settings.body_length, settings.nodes
+        return Aim(wanted, against, self.negatives, score, floor, least, self._noise, good, *limits)
 
     def _noise(self, positives: int) -> float:
         """How many negatives a clause may cover."""
@@ -156,14 +228,18 @@ class CoverLoop:
             self.settings.noise, positives * share / (1 - share) + 1e-9 if share < 1 else len(self.examples)
         )
 
-    def _good(self, bottom: Bottom, chosen: Row, cover: int) -> bool:
+    def _accurate(self, cover: int) -> bool:
+        right, wrong = (cover & self.positives).bit_count(), (cover & self.negatives).bit_count()
+        return right >= self.settings.min_accuracy * (right + wrong)
+
+    def _good(self, score: scores.Score, floor: float, bottom: Bottom, chosen: Row, cover: int) -> bool:
         """Whether a clause is accurate enough. If so, it joins the pool from which the theory is chosen."""
         rival = self.pool.get(cover)
         if rival is None:
-            right, wrong = (cover & self.positives).bit_count(), (cover & self.negatives).bit_count()
-            if right < self.settings.min_accuracy * (right + wrong):
+            if not self._accurate(cover):
                 return False
-            if self.score(right, (cover & self.against).bit_count(), len(chosen)) <= self.floor:
+            counts = (cover & self.positives).bit_count(), (cover & self.against).bit_count()
+            if self.positives_only or score(*counts, len(chosen)) <= floor:
                 return True
         if rival is None or len(chosen) < len(rival.chosen):
             self.pool[cover] = Candidate(bottom, chosen, cover)
@@ -171,35 +247,35 @@ class CoverLoop:
 
     def _accept(self, candidate: Candidate) -> None:
         self.theory.append(candidate)
-        self.referee.adopt([self._clause(each) for each in self.theory])
+        self.referee.adopt(self.theory)
         self.covered |= candidate.cover
         if self.recursive:
             self.covered |= self.referee.entailed(self.everything & ~self.covered)
 
-    def _clause(self, candidate: Candidate) -> Clause:
-        return candidate.bottom.clause(candidate.chosen, self.tables.terms)
-
     def finish(self) -> list[Covered]:
         """Choose the theory, and leave it in the program."""
+        theory = self._finished_recursion() if self.recursive else self._chosen()
+        self.referee.adopt(theory)
+        clauses, covers = list(map(self.referee.clause, theory)), [each.cover for each in theory]
         if self.recursive:
-            clauses = self._reduced([self._clause(each) for each in self.theory])
-            self.referee.adopt(clauses)
             covers = [self.referee.through(clause, self.positives | self.negatives) for clause in clauses]
-        else:
-            theory = self._chosen()
-            clauses, covers = [self._clause(each) for each in theory], [each.cover for each in theory]
-            self.referee.adopt(clauses)
         self.covered = reduce(or_, covers, self.given)
         return [
             Covered(*clause, (cover & self.positives).bit_count(), (cover & self.negatives).bit_count())
             for clause, cover in zip(clauses, covers, strict=True)
         ]
 
+    def _finished_recursion(self) -> list[Candidate]:
+        theory, covered = reduced(self.theory, self.covered & self.positives, self.referee)
+        for at in range(len(theory) if self.positives_only else 0):
+            theory[at] = narrowed(theory, at, covered, self.unjoinable, self.referee)
+        return theory
+
     def _chosen(self) -> list[Candidate]:
         """The best set of the good clauses. Only those of the loop's theory were held to constraints."""
-        others = () if self.positives_only or self.task.constraints else self.pool.values()
+        others = () if self.task.constraints else self.pool.values()
         pool = [*self.theory, *others]
-        noisy = not self.positives_only and self._noise(1) > 1e-6
+        noisy = self.noisy
         prices = [(1 + len(each.chosen)) * (_NOISY_PRICE if noisy else 1e-3) for each in pool]
         counted = (self.positives | self.negatives) & ~self.given
         covers = [each.cover & counted for each in pool]
@@ -207,13 +283,6 @@ class CoverLoop:
         kept = choose_greedily(covers, prices, wanted) if noisy else choose(covers, prices, wanted, start)
         return sorted((pool[at] for at in kept), key=lambda each: -(each.cover & self.positives).bit_count())
 
-    def _reduced(self, clauses: Sequence[Clause]) -> list[Clause]:
-        """A recursive theory without the clauses that no positive needs, or only the one that it restates."""
-        kept, covered = list(clauses), self.covered & self.positives
-        for clause in clauses:
-            rest = [other for other in kept if other != clause]
-            self.referee.adopt(rest)
-            lost = covered & ~self.referee.entailed(covered)
-            if all(self.examples[index] == clause.head for index in members(lost)):
-                kept, covered = rest, covered ^ lost
-        return kept
+
+def _best(searches: list[Search]) -> Search | None:
+    return max((search for search in searches if search.best), key=lambda s: s.best_score, default=None)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from diav.jit.bits import members
 from diav.jit.kernel import runner
 from diav.logic.bottom import Literal, atom_of
+from diav.logic.example_sets import bitset, indices
 from diav.logic.join import Cells, join
 from diav.logic.modes import place_values
 from diav.logic.tables import BOUND, Row, Tables, Untabled
@@ -20,6 +20,9 @@ from diav.logic.terms import Term, Var, conjunction, substitute
 _CACHE_BYTES = 1 << 28
 _BYTES_A_PART = 1000
 _SECONDS_A_STEP = 8e-6
+_MOST_EFFORT = 500_000
+_CALLS_A_TURN = 40_000_000
+"""The most calls that the join makes between two chances to stop."""
 
 
 class Part:
@@ -44,12 +47,14 @@ class Coverage:
         for index, example in enumerate(examples):
             if (values := place_values(head, example)) is not None:
                 self._matrix[index] = self.rows[index] = tables.row(values)
-        self._fitting = sum(1 << index for index in self.rows)
+        self._fitting = bitset(self.rows)
         self._heads: dict[Row, int] = {tuple(range(arity)): self._fitting}
         self._parts: dict[tuple[Term, ...], Part] = {}
         self._size = (len(examples) // 64 + 1) * 8
         self._buffer = bytearray(2 * self._size)
         self._bits = np.frombuffer(self._buffer, np.uint64)
+        self._effort = min(tables.prover.steps, _MOST_EFFORT)
+        self._turn = _CALLS_A_TURN // (64 * self._effort)
         self._wanted = np.empty(1 << 14, np.int32)
 
     def of_head(self, places: Row) -> int:
@@ -57,7 +62,7 @@ class Coverage:
         if places not in self._heads:
             fixed = [(at, ~place) for at, place in enumerate(places) if place < 0]
             having = (index for index, row in self.rows.items() if all(row[at] == n for at, n in fixed))
-            self._heads[places] = sum(1 << index for index in having)
+            self._heads[places] = bitset(having)
         return self._heads[places]
 
     def part(self, literals: Sequence[Literal]) -> Part:
@@ -74,25 +79,39 @@ class Coverage:
             part = self._parts[whole] = Part(literals, self._fitting)
         return part
 
+    def of_body(self, literals: Sequence[Literal], examples: int) -> int:
+        """Those of some examples that a conjunction covers, if it is neither recursive nor impure."""
+        if not literals:
+            return examples
+        part = self.part(literals)
+        if untried := part.untried & examples:
+            self.test(part, untried)
+        return part.proved & examples
+
     def test(self, part: Part, examples: int) -> None:
         """Try a part on some examples that it has not been tried on."""
-        part.untried ^= examples
         try:
-            examples = self._join(part, examples)
+            left = self._join(part, examples)
         except Untabled:
-            examples &= ~part.proved
-        if examples:
-            part.proved |= self.prove(part.literals, examples)
+            left = examples
+        if left:
+            part.proved |= self.prove(part.literals, left)
+        part.untried ^= examples
 
     def prove(self, literals: Sequence[Literal], examples: int) -> int:
         """The examples that the prover finds a conjunction to cover."""
-        terms, proved = self.tables.terms, 0
-        body = conjunction([atom_of(literal, terms) for literal in literals])
-        for index in members(examples):
-            self.tick()
-            values = {Var(at): terms[number] for at, number in enumerate(self.rows[index])}
-            proved |= self.tables.prover.holds(substitute(body, values)) << index
-        return proved
+        body = self.goal(literals)
+        return bitset(index for index in indices(examples) if self.holds(body, index))
+
+    def goal(self, literals: Sequence[Literal]) -> Term:
+        """A conjunction as one term."""
+        return conjunction([atom_of(literal, self.tables.terms) for literal in literals])
+
+    def holds(self, body: Term, index: int) -> bool:
+        """Whether the prover finds a goal to cover an example."""
+        self.tick()
+        values = {Var(at): self.tables.terms[number] for at, number in enumerate(self.rows[index])}
+        return self.tables.prover.holds(substitute(body, values))
 
     def _join(self, part: Part, examples: int) -> int:
         """Run the join until it wants no more answers. What it gave up on is left for the prover."""
@@ -100,15 +119,20 @@ class Coverage:
         if part.plan is None:
             part.plan = self._plan(part.literals)
         buffer[:] = examples.to_bytes(2 * size, "little")
-        while True:
-            run = runner(join, examples.bit_count() * len(part.literals) * _SECONDS_A_STEP)
+        run = runner(join, examples.bit_count() * len(part.literals) * _SECONDS_A_STEP)
+        first = 0
+        while first < size // 8:
+            stop = min(first + self._turn, size // 8)
             arrays = (self._matrix, tables.slots, tables.cells, tables.numbers, self._bits, self._wanted)
-            listed = run(part.plan, *arrays, tables.prover.steps)
-            part.proved |= int.from_bytes(buffer[size:], "little")
-            if not listed:
-                return int.from_bytes(buffer[:size], "little")
-            self.tick()
-            tables.store_calls(self._wanted[:listed].tolist())
+            listed = run(part.plan, *arrays, self._effort, first, stop)
+            if listed or first:
+                self.tick()
+            if listed:
+                tables.store_calls(self._wanted[:listed].tolist())
+            else:
+                first = stop
+        part.proved |= int.from_bytes(buffer[size:], "little")
+        return int.from_bytes(buffer[:size], "little")
 
     def _plan(self, literals: Sequence[Literal]) -> Cells:
         constants = [place for literal in literals for place in literal.places if place < 0]

@@ -69,8 +69,10 @@ def join(
     bits: Words,
     wanted: Cells,
     effort: int,
+    first: int,
+    stop: int,
 ) -> int:
-    """Search depth first for one proof of each example in the first half of `bits`.
+    """Seek one proof of each example in the first half of `bits`, from word `first` to `stop`.
 
     A decided example leaves that half, and a proved one enters the second. Calls that have no record
     yet are listed in `wanted`, each as its width and key; the result is the length of that list. An
@@ -89,7 +91,7 @@ def join(
         at = frames[step, 0]
         frames[step + 1, 0] = at + 4 + plan[at + 2] + plan[at + 3]
     listed = 0
-    for word in range(words):
+    for word in range(first, stop):
         waiting = bits[word]
         while waiting:
             position = lowest_bit(waiting)

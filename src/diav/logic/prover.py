@@ -53,7 +53,8 @@ class Prover:
     to False, and `bounds_hit` counts such queries.
     `undefined` holds the predicates that were called without a definition, and `errors` the reasons
     why built-ins failed. `solving` and `hypothesis` are what solving/0 and hypothesis/3 give: the
-    latter is None or (head, body, number).
+    latter is None or (head, body, number). While `strict`, a query ends where it first gets too deep,
+    since a standard Prolog would never come back from there.
     """
 
     def __init__(self, program: Program, depth: int = 1000, steps: int = 1_000_000, seed: int = 0) -> None:
@@ -65,7 +66,7 @@ class Prover:
         self.bounds_hit = 0
         self.undefined: set[Key] = set()
         self.errors: dict[Key, str] = {}
-        self.solving = False
+        self.solving = self.strict = False
         self.hypothesis: tuple[Term, Term, int] | None = None
 
     def holds(self, goal: Term) -> bool:
@@ -155,6 +156,8 @@ class Prover:
                 elif not too_deep:
                     too_deep = True
                     self._hit_bound()
+                    if self.strict:
+                        return
                 goals = None
             except GoalError as error:
                 self.errors.setdefault(key, f"{key_text(key)} failed because {error}")

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from diav.jit.bits import members
+from diav.jit.progress import report
 from diav.logic.bottom import Bottom
 from diav.logic.coverage import Coverage
+from diav.logic.example_sets import bitset, indices
 from diav.logic.program import Facts
 from diav.logic.search import Candidate
 from diav.logic.tables import Row, Tables
@@ -31,9 +32,13 @@ class Referee:
             """The constraints that the examples themselves break, and that no theory could keep."""
         self._constraints = [goal for goal in task.constraints if goal not in self.broken]
 
-    def adopt(self, theory: Iterable[Clause]) -> None:
+    def clause(self, candidate: Candidate) -> Clause:
+        """A candidate in Prolog's terms."""
+        return candidate.bottom.clause(candidate.chosen, self.tables.terms)
+
+    def adopt(self, theory: Iterable[Candidate]) -> None:
         """Make some clauses the theory so far."""
-        self.prover.program.define(self.target, [*self._given, *theory])
+        self.prover.program.define(self.target, [*self._given, *map(self.clause, theory)])
 
     @contextmanager
     def trusting_examples(self) -> Iterator[None]:
@@ -57,15 +62,18 @@ class Referee:
         """The examples that the theory so far proves."""
         if not self.prover.program.predicates[self.target]:
             return 0
-        return sum(1 << index for index in members(examples) if self.prover.holds(self.examples[index]))
+        return bitset(index for index in indices(examples) if self._holds(self.examples[index]))
 
     def through(self, clause: Clause, examples: int) -> int:
         """The examples that have a proof which starts with a clause."""
-        goals = {
-            at: (",", ("=", clause.head, self.examples[at]), conjunction(clause.body))
-            for at in members(examples)
-        }
-        return sum(1 << index for index, goal in goals.items() if self.prover.holds(goal))
+        body = conjunction(clause.body)
+        return bitset(
+            at for at in indices(examples) if self._holds((",", ("=", clause.head, self.examples[at]), body))
+        )
+
+    def _holds(self, goal: Term) -> bool:
+        report("Testing")
+        return self.prover.holds(goal)
 
     def pruned(self, bottom: Bottom, chosen: Row) -> bool:
         """Whether the user's prune rules drop a clause and its refinements."""
@@ -74,22 +82,31 @@ class Referee:
         return any(self.prover.holds((name, *given[arity])) for name, arity in self._prune_rules)
 
     def cover(self, coverage: Coverage, bottom: Bottom, chosen: Row, examples: int) -> int | None:
-        """The examples that a recursive or impure clause covers, or None if most of its proofs do not end."""
-        literals, covered, endless = [bottom.body[index] for index in chosen], 0, 0
+        """The examples that a recursive or impure clause covers, or None if many of its proofs do not end."""
+        prover, body = self.prover, coverage.goal([bottom.body[index] for index in chosen])
+        covered, start, noted = [], prover.bounds_hit, prover.bound_hit
         with self._trying(bottom.clause(chosen, self.tables.terms)):
-            for tried, index in enumerate(members(examples)):
-                hit = self.prover.bounds_hit
-                covered |= (proved := coverage.prove(literals, 1 << index))
-                endless += not proved and self.prover.bounds_hit > hit
-                if endless > _FEW + tried // 2:
-                    return None
-        return covered
+            prover.strict = True
+            try:
+                for tried, index in enumerate(indices(examples)):
+                    if coverage.holds(body, index):
+                        covered.append(index)
+                    elif prover.bounds_hit - start > _FEW + tried // 4:
+                        return None
+            finally:  # A clause that is only tried is nothing to tell the user about.
+                prover.strict, prover.bound_hit = False, noted
+        return bitset(covered)
+
+    def allows(self, changed: Candidate) -> bool:
+        """Whether a clause that no search has met keeps the prune rules and the constraints."""
+        starts = (changed.chosen[:size] for size in range(len(changed.chosen) + 1))
+        return not any(self.pruned(changed.bottom, start) for start in starts) and self.admits(changed)
 
     def admits(self, candidate: Candidate) -> bool:
         """Whether a clause keeps the integrity constraints."""
         if not self._constraints:
             return True
-        clause = candidate.bottom.clause(candidate.chosen, self.tables.terms)
+        clause = self.clause(candidate)
         self.prover.hypothesis = (clause.head, conjunction(clause.body), 0)
         with self.trusting_examples(), self._trying(clause):
             broken = any(map(self.prover.holds, self._constraints))

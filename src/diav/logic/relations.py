@@ -2,8 +2,9 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 from diav.core.errors import DiavError, located
@@ -14,6 +15,9 @@ from diav.logic.terms import Term, real
 from diav.logic.writer import atom_text
 
 MISSING = "?"
+_CLAUSE_LENGTH = 5
+"""Room for the head, two frames and a bound on each."""
+_FEW_WORDS = 6
 
 _BOUNDS = """
 at_least(X,Y) :- number(X), number(Y), X >= Y.
@@ -118,11 +122,22 @@ def _proposal(examples: list[_Relation], relations: list[_Relation]) -> str:
             if is_measure and kind not in objects:
                 measured[kind] = None
         for place in (place for place, kind in enumerate(kinds) if kind in objects):
-            places = (("+" if at == place else signs[at]) + atom_text(kind) for at, kind in enumerate(kinds))
-            lines.append(_mode("modeb", "*", relation.name, places))
+            for choice in _with_constants_left_open(signs):
+                marks = (
+                    ("+" if at == place else choice[at]) + atom_text(kind) for at, kind in enumerate(kinds)
+                )
+                lines.append(_mode("modeb", "*", relation.name, marks))
     for kind in map(atom_text, measured):
         lines += [_mode("modeb", "1", name, (f"+{kind}", f"#{kind}")) for name in ("at_least", "at_most")]
-    return "\n".join(lines) + "\n" + _BOUNDS * bool(measured)
+    return "\n".join([*lines, f":- set(clauselength, {_CLAUSE_LENGTH}).\n"]) + _BOUNDS * bool(measured)
+
+
+def _with_constants_left_open(signs: list[str]) -> Iterator[list[str]]:
+    """A row's signs with few of its words as constants, since a rule seldom depends on all of them."""
+    words = [at for at, sign in enumerate(signs) if sign == "#"]
+    for count in range(2 + (len(words) <= _FEW_WORDS)):
+        for kept in combinations(words, count):
+            yield ["#" if at in kept else "-" for at in range(len(signs))]
 
 
 def _mode(which: str, recall: str, name: str, places: Iterable[str]) -> str:

@@ -22,15 +22,40 @@ _MOST_STEPS = 200
 def instances(modes: Sequence[Mode], examples: Sequence[Term], count: int, prover: Prover) -> list[Term]:
     """About `count` instances of the head modes that some example fits, or all if they are few."""
     sampler = Sampler(prover)
-    seen = {mode: [v for e in examples if (v := place_values(mode.atom, e)) is not None] for mode in modes}
-    modes = [mode for mode in modes if seen[mode]]
+    seen = _fitting(modes, examples)
+    modes = list(seen)
     domains = [[sampler.domain(place.type) for place in mode.places] for mode in modes]
     sizes = [prod(map(len, places)) for places in domains]
     if all(sizes) and sum(sizes) <= max(count, _FEW):
         rows = [(mode, row) for mode, places in zip(modes, domains, strict=True) for row in product(*places)]
     else:
         rows = [(mode, sampler.row(mode, seen[mode])) for mode in prover.random.choices(modes, k=count)]
-    return [substitute(mode.atom, {Var(at): value for at, value in enumerate(row)}) for mode, row in rows]
+    return [_instance(mode, row) for mode, row in rows]
+
+
+def near_misses(modes: Sequence[Mode], examples: Sequence[Term], count: int, prover: Prover) -> list[Term]:
+    """Up to `count` examples with one place taken from another, for the modes that have an endless type.
+
+    Random lists never come near the examples, so by them alone a recursive clause is no narrower than
+    the same clause without its recursive call.
+    """
+    wide = [m for m in modes if m.places[1:] and any(prover.program.rules((p.type, 1)) for p in m.places)]
+    seen, found = _fitting(wide, examples), []
+    for mode in prover.random.choices(list(seen), k=count) if seen else ():
+        one, other = prover.random.choices(seen[mode], k=2)
+        if one[at := prover.random.randrange(len(one))] != other[at]:
+            found.append(_instance(mode, (*one[:at], other[at], *one[at + 1 :])))
+    return found
+
+
+def _fitting(modes: Sequence[Mode], examples: Sequence[Term]) -> dict[Mode, list[list[Term]]]:
+    """What the examples have at the places of each mode that some fit."""
+    seen = {mode: [v for e in examples if (v := place_values(mode.atom, e)) is not None] for mode in modes}
+    return {mode: rows for mode, rows in seen.items() if rows}
+
+
+def _instance(mode: Mode, row: Sequence[Term]) -> Term:
+    return substitute(mode.atom, {Var(at): value for at, value in enumerate(row)})
 
 
 class Sampler:

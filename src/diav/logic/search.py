@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple, Protocol
 
 from diav.jit.bits import members
-from diav.logic.bottom import Bottom
+from diav.logic.bottom import Bottom, Literal
 from diav.logic.coverage import Coverage, Part
 from diav.logic.scores import Score
 from diav.logic.tables import Row
@@ -30,6 +30,11 @@ class Candidate(NamedTuple):
     chosen: Row
     cover: int
 
+    @property
+    def literals(self) -> tuple[Literal, ...]:
+        """The body."""
+        return tuple(self.bottom.body[at] for at in self.chosen)
+
 
 class Judge(Protocol):
     """What the cover loop knows and the search does not."""
@@ -40,7 +45,7 @@ class Judge(Protocol):
         """Whether the user's prune rules drop a clause and its refinements."""
 
     def cover(self, coverage: Coverage, bottom: Bottom, chosen: Row, examples: int) -> int | None:
-        """The examples that a recursive or impure clause covers, or None if most of its proofs do not end."""
+        """The examples that a recursive or impure clause covers, or None if many of its proofs do not end."""
 
     def admits(self, candidate: Candidate) -> bool:
         """Whether a clause that would be the best so far keeps the integrity constraints."""
@@ -69,13 +74,8 @@ class Search:
     """One search. `unjoinable` is the bitset of the literals that only the prover can test."""
 
     def __init__(self, bottom: Bottom, coverage: Coverage, unjoinable: int, aim: Aim, judge: Judge) -> None:
-        self.bottom, self.coverage, self.unjoinable, self.aim, self.judge = (
-            bottom,
-            coverage,
-            unjoinable,
-            aim,
-            judge,
-        )
+        self.bottom, self.coverage, self.unjoinable = bottom, coverage, unjoinable
+        self.aim, self.judge = aim, judge
         self.best: Candidate | None = None
         self.best_score = aim.floor
         self.nodes = 0
@@ -90,15 +90,18 @@ class Search:
         self._ready: dict[int, int] = {}
         self._distances: dict[int, int] = {}
 
-    def run(self) -> None:
-        """Search until the clauses or the nodes run out. `best` stands even after an interruption."""
+    def run(self, barred: int = 0) -> None:
+        """Search without the `barred` literals until the clauses or the nodes run out.
+
+        `best` stands even after an interruption.
+        """
         head = self.bottom.head
         if self.judge.prunes and self.judge.pruned(self.bottom, ()):
             return
         cover = self.coverage.of_head(head.places)
         rank = self._weigh((), head.needs, cover, (cover & self.aim.wanted).bit_count(), 0)
         if rank is not None:
-            self._open.append((rank, 0, (), head.needs, (), cover, [0]))
+            self._open.append((rank, 0, (), head.needs, (), cover, [barred]))
         while self._open and self.nodes < self.aim.nodes:
             self.coverage.tick()
             self._refine(*heappop(self._open)[2:])
@@ -217,8 +220,10 @@ class Search:
             for literal in body[: self.bottom.equalities]:
                 reached |= literal.uses
             while self._outputs & ~reached and distance <= self.aim.length:
+                before, distance = reached, distance + 1
                 for index in members(self._ready_for(reached)):
                     reached |= body[index].uses
-                distance += 1
+                if reached == before:
+                    distance = self.aim.length + 1
             self._distances[bound] = distance
         return self._distances[bound]
