@@ -8,11 +8,11 @@ stay out of it: each would cost a node per variable, and is cheaper to test dire
 import math
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import and_
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -38,8 +38,12 @@ from diav.core.grid import POINT, Axis, Grid
 from diav.core.space import Space
 from diav.jit.progress import report
 
+T = TypeVar("T")
+Tables = tuple[list[NDArray[np.int32]], list[BCDDFunction]]
+
 MAX_NODES = 1 << 23
-"""The memory budget of a count: about 600 MB."""
+"""The memory budget of a count: about 700 MB."""
+_FEW_NODES = 1 << 18
 MAX_VARIABLES = 10_000
 """Diagrams are walked recursively, so their depth is bounded too."""
 MAX_BRANCHES = 1 << 21
@@ -55,8 +59,8 @@ def count(formula: Formula, space: Space) -> int:
     """The exact number of a space's cells that a formula holds."""
     parts = {leaf: leaf.split(space) for leaf in leaves(formula) if isinstance(leaf, Cubes)}
     broad = map_leaves(formula, lambda leaf: parts[leaf][1] if isinstance(leaf, Cubes) else leaf)
-    with _budget("an exact count", _REMEDY):
-        total = DecisionDiagram(space, attribute_order(broad, space)).count(broad)
+    order = attribute_order(broad, space)
+    total = _built(space, order, lambda diagram: diagram.count(broad), "an exact count", _REMEDY)
     singles = [cells for cells, _ in parts.values() if len(cells)]
     if not singles:
         return total
@@ -70,9 +74,13 @@ def count(formula: Formula, space: Space) -> int:
 
 def witness(formula: Formula, space: Space) -> dict[int, int] | None:
     """Levels of the tested attributes that put a cell inside a formula, if there are any."""
-    with _budget("checking the definitions", "Define the values by fewer rules."):
-        diagram = DecisionDiagram(space, attribute_order(formula, space))
-        function = diagram.function(formula, diagram.order)
+    diagram, function = _built(
+        space,
+        attribute_order(formula, space),
+        lambda diagram: (diagram, diagram.function(formula, diagram.order)),
+        "checking the definitions",
+        "Define the values by fewer rules.",
+    )
     if not function.satisfiable():
         return None
     levels = {}
@@ -84,13 +92,16 @@ def witness(formula: Formula, space: Space) -> dict[int, int] | None:
 
 def exists(formula: Formula, space: Space, shown: Sequence[int]) -> Leaf:
     """The combinations of the `shown` attributes that some cell of a formula has."""
-    with _budget("the projected concept", _PROJECTION_REMEDY):
-        diagram = DecisionDiagram(space, attribute_order(formula, space))
-        hidden = [index for index in diagram.order if index not in shown]
+    order = attribute_order(formula, space)
+    attributes = tuple(index for index in order if index in shown)
+    hidden = [index for index in order if index not in shown]
+
+    def project(diagram: DecisionDiagram) -> Tables:
         digits = (diagram.manager.var(digit) for index in hidden[::-1] for digit in diagram.digits[index])
         function = diagram.function(formula, hidden).exists(reduce(and_, digits, diagram.true))
-        attributes = tuple(index for index in diagram.order if index in shown)
-        tables, ends = diagram.tables(function, attributes)
+        return diagram.tables(function, attributes)
+
+    tables, ends = _built(space, order, project, "the projected concept", _PROJECTION_REMEDY)
     inside = np.array([end.satisfiable() for end in ends], np.int32)
     if math.prod(space.sizes[index] for index in attributes) <= BITMAP_CELLS:
         return Bitmap(np.packbits(_spread(tables, inside.astype(bool))), attributes)
@@ -101,14 +112,15 @@ def tally(
     formula: Formula, space: Space, shown: Sequence[int], hidden: Sequence[int], dtype: DTypeLike
 ) -> NDArray[Any]:
     """For each combination of the `shown` attributes, how many of the `hidden` ones complete it."""
-    with _budget("the tally", _PROJECTION_REMEDY):
-        diagram = DecisionDiagram(
-            space, list(dict.fromkeys([*shown, *attribute_order(formula, space), *hidden]))
-        )
+
+    def add_up(diagram: DecisionDiagram) -> NDArray[Any]:
         tables, ends = diagram.tables(diagram.function(formula, hidden), shown)
-    spare = sum(len(diagram.digits[index]) for index in shown)
-    counts = [end.sat_count(diagram.manager.num_vars()) >> spare for end in ends]
-    return _spread(tables, np.array(counts, dtype))
+        spare = sum(len(diagram.digits[index]) for index in shown)
+        counts = [end.sat_count(diagram.manager.num_vars()) >> spare for end in ends]
+        return _spread(tables, np.array(counts, dtype))
+
+    order = list(dict.fromkeys([*shown, *attribute_order(formula, space), *hidden]))
+    return _built(space, order, add_up, "the tally", _PROJECTION_REMEDY)
 
 
 def _spread(tables: Sequence[NDArray[np.int32]], values: NDArray[Any]) -> NDArray[Any]:
@@ -118,12 +130,17 @@ def _spread(tables: Sequence[NDArray[np.int32]], values: NDArray[Any]) -> NDArra
     return values.ravel()
 
 
-@contextmanager
-def _budget(job: str, remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise DiavError(f"{job} needs a larger decision diagram than fits in memory. {remedy}") from None
+def _built(
+    space: Space, order: Sequence[int], work: Callable[["DecisionDiagram"], T], job: str, remedy: str
+) -> T:
+    """What some work makes of a small diagram or, if that fills up, of the largest.
+
+    A cache of operations much smaller than the diagram slows it fivefold, and a large one is slow to clear.
+    """
+    for nodes in (min(_FEW_NODES, MAX_NODES), MAX_NODES):
+        with suppress(MemoryError):
+            return work(DecisionDiagram(space, order, nodes))
+    raise DiavError(f"{job} needs a larger decision diagram than fits in memory. {remedy}")
 
 
 def _tests(cubes: NDArray[np.bool_], space: Space) -> NDArray[np.bool_]:
@@ -183,12 +200,12 @@ def attribute_order(formula: Formula, space: Space) -> list[int]:
 class DecisionDiagram:
     """Builds functions over the binary digits of some attributes' levels."""
 
-    def __init__(self, space: Space, order: Sequence[int]) -> None:
+    def __init__(self, space: Space, order: Sequence[int], nodes: int = MAX_NODES) -> None:
         self.space, self.order = space, order
         widths = [(space.sizes[index] - 1).bit_length() for index in order]
         if sum(widths) > MAX_VARIABLES:
             raise DiavError(f"an exact count is limited to {MAX_VARIABLES:,} binary variables. {_REMEDY}")
-        self.manager = BCDDManager(MAX_NODES, 1 << 20, 1)
+        self.manager = BCDDManager(nodes, nodes, 1)
         self.false, self.true = self.manager.false(), self.manager.true()
         self.digits = {i: self.manager.add_vars(width) for i, width in zip(order, widths, strict=True)}
         self._selectors: dict[tuple[int, bytes], BCDDFunction] = {}
@@ -213,9 +230,7 @@ class DecisionDiagram:
             ]
         return options[: self.space.sizes[index]]
 
-    def tables(
-        self, function: BCDDFunction, attributes: Iterable[int]
-    ) -> tuple[list[NDArray[np.int32]], list[BCDDFunction]]:
+    def tables(self, function: BCDDFunction, attributes: Iterable[int]) -> Tables:
         """A function's first attributes as the tables of `Branches`, and the function of each last state."""
         tables: list[NDArray[np.int32]] = []
         states, entries = [function], 0
