@@ -1,6 +1,14 @@
-"""A workbench driven without a server, for the tests of its operations."""
+"""A workbench driven without a browser: by its operations, or through a server on this machine."""
 
+import threading
+from contextlib import contextmanager
+
+import httpx
+
+from diav.workbench.autosave import Autosave
 from diav.workbench.history import History
+from diav.workbench.server import Server
+from diav.workbench.session import Session
 from diav.workbench.state import state_of
 from diav.workbench.workspace import File
 
@@ -39,6 +47,21 @@ class Bench:
     def _accept(self, history):
         state, self.history = state_of(history.present), history
         return state
+
+
+@contextmanager
+def running(root, files=(), fresh=False):
+    server = Server(Session(files, autosave := Autosave(files, root), fresh))
+    (thread := threading.Thread(target=server.serve_until_stopped)).start()
+    base, token = server.address.split("/?token=")
+    try:
+        with httpx.Client(base_url=base, headers={"X-Diav-Token": token}, trust_env=False) as client:
+            client.server, client.token = server, token
+            yield client
+    finally:
+        server.should_exit = True
+        thread.join()
+        autosave.release()
 
 
 def orchard(rows=300):

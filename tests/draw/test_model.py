@@ -9,7 +9,9 @@ from diav.core.examples import Examples
 from diav.core.notation import parse_rules
 from diav.core.ruleset import RuleSet
 from diav.draw.model import model_diagram, table_diagram
+from diav.draw.predictions import predictions
 from diav.draw.selection import BUDGET
+from diav.learn.hamming import Hamming
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -108,6 +110,20 @@ def test_a_table_alone_is_shown_on_what_separates_its_classes():
     diagram = table_diagram(table())
     assert {"n1", "c2"} <= set(diagram.space.names)
     assert written(diagram) == written(table_diagram(replace(table(), target=None))) == 600
+
+
+def test_a_slow_model_is_asked_about_each_row_once(monkeypatch):
+    examples = diav.datasets.planted(500, attributes=12).examples
+    model, asked = Hamming().learn(examples), []
+    original = type(model).predict_codes
+    monkeypatch.setattr(
+        type(model), "predict_codes", lambda *given: asked.append(len(given[1])) or original(*given)
+    )
+    subtitles = {model_diagram(model, examples, grid=grid).scene().subtitle for grid in (True, False)}
+    assert asked.count(500) == 1
+    assert f"right on {model.accuracy(examples):.0%}" in subtitles.pop()
+    other = diav.datasets.planted(500, seed=1, attributes=12).examples
+    assert (predictions(model, other) == original(model, other)).all()
 
 
 def test_a_table_groups_many_values_by_their_classes():

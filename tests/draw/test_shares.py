@@ -5,9 +5,9 @@ import pytest
 from random_concepts import random_case, random_concept, space_of
 
 from diav.core.concept import Concept
-from diav.core.errors import DiavError
 from diav.draw import shares, terms
 from diav.draw.diagram import Diagram
+from diav.draw.estimates import estimated_shares
 from diav.draw.layout import Layout
 from diav.draw.view import View
 
@@ -77,11 +77,23 @@ def test_one_cell_of_a_vast_space_shows(width):
     assert np.flatnonzero(tile.rgb().min(axis=2) < 240).tolist() == [63]
 
 
-def test_too_many_terms_are_painted_or_refused(monkeypatch):
+def test_too_many_terms_are_painted_or_estimated(monkeypatch):
     monkeypatch.setattr(terms, "MOST_BYTES", 1 << 10)
     monkeypatch.setattr(shares, "QUICK_CELLS", 0)
     random = np.random.default_rng(1)
     small = Diagram(space_of([2] * 16), truth=random_rules(random, 12, 16, 1), resolution=(4, 4))
     assert small.tile().shares.mean() == small.truth.count() / 2**16
-    with pytest.raises(DiavError, match="smaller window"):
-        Diagram(space_of([2] * 60), truth=random_rules(random, 20, 60, 1)).scene()
+    vast = Diagram(space_of([2] * 60), truth=random_rules(random, 20, 60, 1), resolution=(8, 8))
+    assert "Estimated" in [section.heading for section in vast.scene().legend]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_estimates_are_near_the_exact_shares(seed):
+    random, space = np.random.default_rng(seed), space_of([40, 3, 2, 5, 3, 30, 2, 4])
+    ruled = space.concept("[x0=3,4,30][x2=1]; [x4=0][x5=1,2,3][x7=2]; [x1=2][x3=0,1]")
+    listed = Concept.from_flags(space, random.random(space.n_cells) < 0.3)
+    exact = Diagram(space, truth=ruled, learned=listed if seed % 2 else None).tile(None, (7 + seed, 9))
+    formulas = [region.visible.formula for region in exact.regions]
+    assert estimated_shares(formulas, exact.view.rows, exact.view.columns) == pytest.approx(
+        exact.shares, abs=0.07
+    )

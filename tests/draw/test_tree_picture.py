@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 import diav
 from diav.core.tree import LabelledTree
 from diav.draw.tree import TreePicture
+from diav.learn.tree import Tree
 
 
 def random_tree(seed, size):
@@ -51,7 +52,8 @@ def test_a_tree_without_classes_in_every_form(tmp_path):
 
 def test_branches_on_a_long_name_keep_their_values(tmp_path):
     name = "How satisfied were you with the responsiveness of our support team this quarter? " * 3
-    rows = [{name: value} for value in ("delighted", "furious")] * 10
-    diav.TreeClassifier().fit(rows, ["stays", "leaves"] * 10).picture().save(tmp_path / "tree.svg")
+    space = diav.Space.of({name: ["delighted", "furious"]})
+    examples = diav.Examples.from_classes(space, {"stays": ["delighted"] * 10, "leaves": ["furious"] * 10})
+    Tree().learn(examples).picture().save(tmp_path / "tree.svg")
     drawn = (tmp_path / "tree.svg").read_text("utf-8")
     assert "delighted]" in drawn and "furious]" in drawn

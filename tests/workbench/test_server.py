@@ -2,37 +2,20 @@
 
 import http.client
 import os
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import httpx
 import pytest
-from headless import orchard
+from headless import orchard, running
 
 from diav import DiavError
 from diav.jit.progress import report
 from diav.learn.aq import AQ
-from diav.workbench.autosave import Autosave
 from diav.workbench.server import Server
-from diav.workbench.session import UPLOAD_LIMIT, Session
+from diav.workbench.session import UPLOAD_LIMIT
 from diav.workbench.workspace import File
-
-
-@contextmanager
-def running(root, files=(), fresh=False):
-    server = Server(Session(files, autosave := Autosave(files, root), fresh))
-    (thread := threading.Thread(target=server.serve_until_stopped)).start()
-    base, token = server.address.split("/?token=")
-    try:
-        with httpx.Client(base_url=base, headers={"X-Diav-Token": token}, trust_env=False) as client:
-            client.server, client.token = server, token
-            yield client
-    finally:
-        server.should_exit = True
-        thread.join()
-        autosave.release()
 
 
 def do(client, op, **arguments):

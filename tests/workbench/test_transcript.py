@@ -58,6 +58,7 @@ def test_work_on_a_table(tmp_path):
     bench.do("learn")
     bench.do("add_diagram", kind="cells")
     bench.do("examples", text=orchard(200)[1])
+    assert bench.do("star", banded=True)["diagrams"][-1]["star"]["frames"] > 3
     bench.do("explain")
     bench.do("drill", selection=cell(0, 0))
     (tmp_path / "model.json").write_bytes(download(bench.workspace, "model").data)

@@ -107,7 +107,8 @@ def rows_of(space: Space, examples: Examples | None) -> Rows | None:
     """Where any examples lie."""
     if examples is None:
         return None
-    cells = space.cells_of(examples)
+    # A picture keeps them as long as it is shown, and the workbench keeps many pictures.
+    cells = space.cells_of(examples).astype(np.min_scalar_type(max(space.sizes, default=0)))
     return Rows(cells) if examples.target is None else Rows(cells, examples.target.data, examples.classes)
 
 

@@ -56,7 +56,9 @@ def write_picture(scene: Drawing, file: BinaryIO, kind: str) -> float:
             Prose(page, fonts.width).paragraph(Label(MARGIN, 0, _NO_FONT, 8.0, colour=FAINT_INK))
             page.height += MARGIN
         figure = Figure(figsize=(page.width / 72, page.height / 72), facecolor=WHITE)
-        _paint(page, figure.add_axes((0, 0, 1, 1)), escaping=kind != "svg")
+        _paint(page, ax := figure.add_axes((0, 0, 1, 1)), escaping=kind != "svg")
+        for image in ax.images:
+            image.set_interpolation("none")  # It was made at the file's own density.
         figure.savefig(file, format=kind, dpi=72 * PIXELS_PER_POINT, metadata=_NO_DATE[kind])
     return page.width
 

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from diav.core.attribute import Kind
 from diav.core.bands import Bands
+from diav.core.column import Column
 from diav.core.concept import Concept
 from diav.core.errors import DiavError, located, plural
 from diav.core.examples import Examples
+from diav.core.grid import Axis
 from diav.core.model import Model
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
@@ -20,6 +22,7 @@ from diav.draw.diagram import Diagram, Look, Rules, rules_of
 from diav.draw.facts import Traced, touched, traced
 from diav.draw.layers import Flags
 from diav.draw.layout import Names, attribute_indices
+from diav.draw.predictions import predictions
 from diav.draw.rulelist import overview, rule_sections, speaker
 from diav.draw.scene import Marks, Panel, Section, entry, sample_mark
 from diav.draw.summary import Summary, banded
@@ -79,23 +82,26 @@ def table_diagram(
     )
 
 
+def typical(examples: Examples) -> Examples:
+    """A table as one example for each occupied cell of its summary, in the commonest class there."""
+    examples = examples.labelled()
+    _, bands = _chosen(examples.space, examples, None, [], False, _SHEET_BUDGET)
+    if (rows := banded(examples, bands)) is None:
+        raise DiavError("no column tells any two rows apart. Open a table with values that differ.")
+    space, kinds = rows.space, len(rows.classes)
+    slots = Axis.of_cells(space.cells_of(rows)).offsets(space.strides) * kinds + rows.labels.data
+    table = np.bincount(slots, rows.weights, space.n_cells * kinds).reshape(-1, kinds)
+    occupied = np.flatnonzero(table.any(axis=1))
+    target = Column.from_codes(rows.labels.name, rows.classes, table[occupied].argmax(axis=1))
+    return Examples.from_cells(space, space.cells_at(occupied), target)
+
+
 class Whole(Diagram):
     """Every cell of a space, in the class that any model gives it, with a ring around its mistakes."""
 
     def __init__(self, space: Space, examples: Examples | None, model: Model | None, look: Look) -> None:
-        outline, rows, columns, grid, theme, title = look
         classes = None if model is None else {name: model.concept(name, space) for name in model.classes}
-        super().__init__(
-            space,
-            examples=examples,
-            classes=classes,
-            outline=outline,
-            rows=rows,
-            columns=columns,
-            grid=grid,
-            theme=theme,
-            title=title,
-        )
+        super().__init__(space, examples=examples, classes=classes, **look._asdict())
         self.model = model
 
     def _rules(self, concepts: Mapping[str, Concept]) -> list[Traced]:
@@ -111,7 +117,7 @@ class Whole(Diagram):
         panel, (classes, *scale, keys) = super()._cells(view)
         if self.model is not None and (examples := self.examples) and examples.target is not None:
             actual = examples.target.data
-            wrong = examples.take((actual >= 0) & (actual != self.model.predict_codes(examples)))
+            wrong = examples.take((actual >= 0) & (actual != predictions(self.model, examples)))
             if len(wrong):
                 cells = np.setdiff1d(view.offsets(self.space.cells_of(wrong)), -1)
                 ring = Marks(_RING, cells, 1.15, colour=self.theme.alert, bold=False)
@@ -160,7 +166,7 @@ class _Closed(Model):
         return self.model.predict_proba(examples)
 
     def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
-        return self.model.predict_codes(examples)
+        return predictions(self.model, examples)
 
 
 def _automatic(
@@ -220,10 +226,10 @@ def _chosen(
             space, model.rules, [rule.t * (rule.points or 1) or 1e-9 for rule in model.rules]
         )
         some = some or selection.imagined(space.select(dict.fromkeys([*model.tested.names, *free])), model)
-        outcomes = model.predict_codes(some)
+        outcomes = predictions(model, some)
     elif model is not None and not _ruled(model):
         some = some or selection.imagined(space, model)
-        outcomes, budget = model.predict_codes(some), min(budget, max(len(some) // 2, 16))
+        outcomes, budget = predictions(model, some), min(budget, max(len(some) // 2, 16))
     elif some is not None:
         outcomes = outcomes if some.target is None else some.target.data.astype(np.intp) + 1
         # With few rows to a cell, the choice would follow noise.

@@ -2,12 +2,15 @@
 
 import math
 
+import numpy as np
+
 from diav.core.errors import plural
 from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.ruleset import RuleSet
 from diav.core.words import printable
 from diav.draw.layers import class_fills
+from diav.draw.predictions import accuracy
 from diav.draw.scene import Entry, Section, entry
 from diav.draw.theme import Theme
 
@@ -62,8 +65,8 @@ def overview(model: Model | None, examples: Examples | None) -> str:
     rules = plural(len(model.rules), "rule") if model.rules or isinstance(model, RuleSet) else "No formula"
     if examples is None:
         return rules
-    if examples.target is None or not len(examples.labelled()):
+    if examples.target is None or not (labelled := int(np.count_nonzero(~examples.target.gaps()))):
         return f"{rules} · {plural(len(examples), 'row')}"
     # Rounded down, so that 100% always means every row.
-    percent = math.floor(model.accuracy(examples) * 1000 + 1e-9) / 10
-    return f"{rules} · right on {percent:g}% of these {plural(len(examples.labelled()), 'row')}"
+    percent = math.floor(accuracy(model, examples) * 1000 + 1e-9) / 10
+    return f"{rules} · right on {percent:g}% of these {plural(labelled, 'row')}"

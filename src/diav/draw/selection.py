@@ -18,6 +18,7 @@ from diav.core.model import Model
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
+from diav.draw.predictions import predictions
 
 BUDGET = 300
 """The most cells whose counts can be read at a glance."""
@@ -73,7 +74,7 @@ def tried(
         name, levels = band.source.name, np.argsort(band.groups, kind="stable")[places]
         columns[name] = values_within(band.source, levels, background[name], random.random(len(owners)))
     given = np.zeros((len(cells), len(model.classes)), bool)
-    given[owners, model.predict_codes(replace(rows, columns=tuple(columns.values())))] = True
+    given[owners, predictions(model, replace(rows, columns=tuple(columns.values())))] = True
     return given
 
 

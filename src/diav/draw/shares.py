@@ -12,7 +12,6 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.errors import DiavError
 from diav.core.formula import Combination, Cubes, Formula, Leaf, fold, paint, support
 from diav.core.grid import Axis, Grid
 from diav.draw.span import Span
@@ -37,6 +36,7 @@ def shares(formulas: Sequence[Formula], rows: Span, columns: Span) -> Floats:
 
     Attributes that no formula tests cost nothing. A share is a count of cells divided by the
     block's; where a block has over 2^48 combinations of tested attributes, it is right to about 12 decimals.
+    Raises `TooManyTerms` if neither way of counting can do it.
     """
     # Cached, so that what the formulas share is still shared once they are restricted.
     restrict, join = cache(lambda leaf: _restricted(leaf, rows, columns)), cache(Combination)
@@ -46,10 +46,7 @@ def shares(formulas: Sequence[Formula], rows: Span, columns: Span) -> Floats:
             return blocks.shares(blocks.expanded)
         except TooManyTerms:
             if blocks.effort > MOST_CELLS:
-                raise DiavError(
-                    "the rules overlap in too many ways to measure each pixel's share within the memory "
-                    "budget. Draw a smaller window (--window), a slice (--slice) or fewer rules."
-                ) from None
+                raise
     return blocks.shares(blocks.painted)
 
 

@@ -17,6 +17,7 @@ from diav.core.words import printable
 from diav.draw import layers, selection
 from diav.draw.diagram import Diagram, Look
 from diav.draw.facts import MOST_RULES, Facts, Traced, claims, touched
+from diav.draw.predictions import predictions
 from diav.draw.rulelist import listed_rules, overview, rule_sections, speaker
 from diav.draw.scene import Entry, Fill, Marks, Panel, Section, entry, sample_mark
 from diav.draw.theme import BLANK, INK, WHITE, blend
@@ -48,18 +49,10 @@ class Summary(Diagram):
         look: Look,
     ) -> None:
         space = Space(tuple(each.attribute for each in bands), source.name)
-        outline, rows, columns, grid, theme, title = look
-        super().__init__(
-            space,
-            examples=banded(table, bands),
-            rows=rows,
-            columns=columns,
-            grid=grid,
-            theme=theme,
-            title=title,
-        )
+        # The outlines speak of the source, so they must not cut the bands.
+        super().__init__(space, examples=banded(table, bands), **look._replace(outline=[])._asdict())
         self.source, self.bands, self.table, self.model = source, tuple(bands), table, model
-        self.outline = outline
+        self.outline = look.outline
 
     def possible(self, model: Model) -> layers.Flags:
         """The classes that it may give in each cell, shape (cells, classes). Without rules, a sample."""
@@ -174,7 +167,7 @@ class _Cells:
             self._shade(offsets, actual, weights)
             self.keys += [entry("no rows", BLANK)] * (not self.occupied.all())
             return
-        predicted = model.predict_codes(table)
+        predicted = predictions(model, table)
         self._shade(offsets, predicted, weights)
         self._flag_wrong(offsets, weights * ((actual >= 0) & (actual != predicted)))
         if isinstance(model, RuleSet) and model.start is None:

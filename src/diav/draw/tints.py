@@ -9,16 +9,22 @@ from numpy.typing import NDArray
 
 from diav.core.errors import count_text
 from diav.core.words import printable
+from diav.draw.estimates import SAMPLES, estimated_shares
 from diav.draw.layers import Ground
 from diav.draw.scene import Entry, Fill, Section, entry
 from diav.draw.shading import Region
 from diav.draw.shares import Floats, shares
+from diav.draw.terms import TooManyTerms
 from diav.draw.theme import FAINT_INK, channels
 from diav.draw.view import View
 
 _FAINTEST = 0.14
 """The strength of the least share above zero, so that no cell goes unseen."""
 _SCALE = {"none": 0.0, "a trace": 1e-9, "10%": 0.1, "25%": 0.25, "50%": 0.5, "75%": 0.75, "all": 1.0}
+_ESTIMATED = (
+    f"The rules overlap in too many ways to count. Each pixel is tried at {SAMPLES:,} random cells, "
+    "so its share may be 3 points out, and a trace may be missed."
+)
 _PALE = 190
 _COLOUR_STEP = 3
 """Channels are rounded to multiples of this, which keeps a palette short."""
@@ -30,6 +36,8 @@ class Tile(NamedTuple):
     view: View
     regions: Sequence[Region]
     shares: Floats
+    exact: bool = True
+    """Otherwise the shares are estimates."""
 
     @classmethod
     def of(cls, view: View, regions: Sequence[Region]) -> "Tile":
@@ -38,7 +46,11 @@ class Tile(NamedTuple):
         if len(regions) == 1 and min(channels(regions[0].fill.colour)) > _PALE:
             # The tints of a pale fill could not be told from white.
             regions = [regions[0]._replace(fill=replace(regions[0].fill, colour=FAINT_INK))]
-        return cls(view, regions, shares([r.visible.formula for r in regions], view.rows, view.columns))
+        formulas = [region.visible.formula for region in regions]
+        try:
+            return cls(view, regions, shares(formulas, view.rows, view.columns))
+        except TooManyTerms:
+            return cls(view, regions, estimated_shares(formulas, view.rows, view.columns), exact=False)
 
     def rgb(self) -> NDArray[np.uint8]:
         """Each pixel's colour, shape (rows, columns, 3)."""
@@ -54,8 +66,12 @@ class Tile(NamedTuple):
         """The pixels as fills. In plain text, a digit gives the tenths that are covered."""
         keys = _keys([region.fill for region in self.regions], self.shares)
         used, fills = np.unique(keys, return_inverse=True)
+        worded = _percent if self.exact else "about {:.0%}".format
         entries = tuple(
-            entry(f"{printable(region.name)} ({_percent(share)})", region.fill)
+            entry(
+                f"{printable(region.name)} ({worded(share)})",
+                region.fill,
+            )
             for region, share in zip(self.regions, self.overall().tolist(), strict=True)
             if share or not region.optional
         )
@@ -67,11 +83,12 @@ class Tile(NamedTuple):
         text = f"Each is a block of {count_text(rows)} by {count_text(columns)} cells."
         if not self.regions:
             return [Section("Pixels", (Entry(text),))]
-        text += " Its strength shows the exact share covered"
+        text += f" Its strength shows the {'exact ' * self.exact}share covered"
         text += ", and regions that share it mix their colours." if len(self.regions) > 1 else "."
         steps = np.array(list(_SCALE.values()))
         samples = map(_fill, _keys([self.regions[0].fill], steps[None]).tolist())
-        return [Section("Pixels", (Entry(text),)), Section("Share", tuple(map(entry, _SCALE, samples)))]
+        sections = [Section("Pixels", (Entry(text),)), Section("Share", tuple(map(entry, _SCALE, samples)))]
+        return sections if self.exact else [*sections, Section("Estimated", (Entry(_ESTIMATED),))]
 
 
 def _tinted(fills: Sequence[Fill], shares: Floats) -> NDArray[np.uint8]:

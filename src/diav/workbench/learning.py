@@ -42,9 +42,11 @@ def star(
     maxstar: int = 2,
     positive: str | None = None,
     attributes: tuple[str, ...] | None = None,
+    banded: bool = False,
 ) -> Change:
     """Show the STAR method on the examples."""
-    return _only(workspace, Pane(0, "star", star=Star(maxstar, positive, attributes)), "Run the STAR method")
+    asked = Star(maxstar, positive, attributes, banded=banded)
+    return _only(workspace, Pane(0, "star", star=asked), "Run the STAR method")
 
 
 def frame(workspace: Workspace, /, number: int, diagram: int | None = None) -> Change:

@@ -14,7 +14,7 @@ from diav.core.space import Space
 from diav.draw import live
 from diav.draw.diagram import Diagram
 from diav.draw.layout import Layout
-from diav.draw.model import model_diagram, table_diagram
+from diav.draw.model import model_diagram, table_diagram, typical
 from diav.draw.picture import Picture
 from diav.draw.scene import Scene
 from diav.draw.summary import Summary
@@ -196,7 +196,7 @@ def _star(workspace: Workspace, pane: Pane) -> Drawn:
     else:
         for name in ("maxstar", "positive", "attributes"):
             call.add(name, getattr(star, name))
-        code = call.code("diav.star_demo", "examples")
+        code = call.code("diav.star_demo", "typical(examples)" if star.banded else "examples")
     code += f"\nframe = diagram.frame({pane.frame})\ncounts = {{'frames': len(diagram)}}"
     return Drawn(Still(demo.scene(pane.frame)), {"frames": len(demo)}, code, demo)
 
@@ -209,6 +209,7 @@ def _trace(data: Data, star: Star) -> "tuple[Trace, Layout]":
     if star.text:
         return (trace := parse_trace(star.text)), Layout(trace.space)
     examples = contents.classed_examples(data)
+    examples = typical(examples) if star.banded else examples
     demo = star_demo(examples, maxstar=star.maxstar, positive=star.positive, attributes=star.attributes)
     return demo.trace, demo.layout
 

@@ -11,6 +11,7 @@ from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
+from diav.draw.predictions import predictions
 from diav.learn.ballot import Ballot
 from diav.workbench import contents, pictures
 from diav.workbench.catalogue import CATALOGUE
@@ -140,7 +141,7 @@ def _scores(model: Model, examples: Examples) -> Json:
         return {}
     classes = list(dict.fromkeys([*examples.classes, *model.classes]))
     places = {label: place for place, label in enumerate(classes)}
-    predicted = np.array([places[label] for label in model.classes])[model.predict_codes(examples)]
+    predicted = np.array([places[label] for label in model.classes])[predictions(model, examples)]
     actual, size = examples.labels.data.astype(np.intp), len(classes)
     scores: Json = {"accuracy": float(np.average(actual == predicted, weights=examples.weights))}
     if size <= MOST_CLASSES:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import diav
 from diav import registry
-from diav.draw.model import model_diagram
+from diav.draw.model import model_diagram, typical
 from diav.formats.manual_examples import parse_examples
 from diav.formats.manual_space import parse_space
 from diav.formats.model import read_model

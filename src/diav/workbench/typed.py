@@ -1,6 +1,7 @@
 """JSON from outside as typed values: the arguments of operations, and the parts of a saved workspace."""
 
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
@@ -29,6 +30,8 @@ def arguments(function: Callable[..., Any], given: Any, unpack: Unpack | None = 
 def typed(name: str, hint: Any, value: Any, unpack: Unpack | None = None) -> Any:
     """A JSON value as the type that a hint gives. Lists become tuples."""
     origin, parts = get_origin(hint), get_args(hint)
+    if isinstance(value, float) and not math.isfinite(value):  # Python reads these, but no browser does.
+        raise DiavError(f"{name} cannot be {value}. Give a finite number.")
     if origin in (Union, UnionType):
         for part in parts:
             try:

@@ -69,12 +69,13 @@ class ModelSource:
 
 @dataclass(frozen=True)
 class Star:
-    """What a STAR demo learns, or else the text of a demo file."""
+    """What a STAR demo learns, or else the text of a demo file. `banded` learns from a table's summary."""
 
     maxstar: int = 2
     positive: str | None = None
     attributes: tuple[str, ...] | None = None
     text: str = ""
+    banded: bool = False
 
 
 @dataclass(frozen=True)

@@ -76,15 +76,13 @@ export function starPanel() {
   function update({ examples }) {
     const classes = examples?.classes.map(({ name }) => name) ?? [];
     const positive = classes.includes(ui.positive) ? ui.positive : null;
-    // A wide table is demonstrated on the attributes that its diagram shows.
-    const shown = store.state.diagrams.find(({ kind }) => kind === "summary");
-    const attributes = shown && [...shown.rows, ...shown.columns];
+    const banded = Boolean(examples?.table) && store.state.diagrams.some(({ kind }) => kind === "summary");
     const start = async () => {
       if (demo() && store.state.diagrams.length > 1) await act("close_diagram", { diagram: demo().id });
       await act("star", {
         maxstar: Number(maxstar.value),
         ...(positive && { positive }),
-        ...(attributes && { attributes }),
+        banded,
       });
     };
     const form = [
@@ -95,6 +93,7 @@ export function starPanel() {
         ),
       ),
       field("Rules in a star", maxstar, "MAXSTAR: the rules kept in a partial star"),
+      banded && hint("The table is cut to a few bands, with one example of each cell's commonest class."),
       button(demo() ? "Start again" : "Start", start, { kind: demo() ? "plain" : "primary" }),
     ];
     fill(
