@@ -22,7 +22,9 @@ MOST_LISTED_CELLS = 1 << 21
 MOST_CUBES = 10_000
 """Beyond that, it is multiplied out, into at most so many cubes."""
 _FEW_CUBES = 300
-"""Multiplying out keeps the shape of the user's rules, but with more cubes than this cells are quicker."""
+_CELLS_A_CUBE = 200
+"""Multiplying out keeps the shape of the user's rules. Listing cells is quicker only if there are more
+than few cubes, and fewer than so many cells for each."""
 _MOST_MERGES = 12
 """How often a result is minimised on the way, which bounds the wait for a refusal."""
 
@@ -34,15 +36,15 @@ class _TooMany(Exception):
 def short_rules(space: Space, formula: Formula, dont_care: Formula) -> list[Rule]:
     """Few rules that hold a formula's cells apart from the don't-cares."""
     tested = sorted({*support(formula, space), *support(dont_care, space)})
-    listable = math.prod(space.sizes[index] for index in tested) <= MOST_LISTED_CELLS
+    cells = math.prod(space.sizes[index] for index in tested)
     small = Space(tuple(space.attributes[index] for index in tested))
     places = {index: place for place, index in enumerate(tested)}
     formula, dont_care = (moved(part, space, small, places) for part in (formula, dont_care))
-    algebra = _Algebra(small, _FEW_CUBES if listable else MOST_CUBES)
+    algebra = _Algebra(small, min(max(_FEW_CUBES, cells // _CELLS_A_CUBE), MOST_CUBES))
     try:
         found = minimise_cubes(small, algebra.cubes(formula), algebra.cubes(dont_care))
     except _TooMany:
-        if not listable:
+        if cells > MOST_LISTED_CELLS:
             raise DiavError(
                 f"the concept multiplies out into more than {MOST_CUBES:,} rules, too many to minimise. "
                 "Narrow it with AND, use fewer rules or attributes, or minimise its complement."

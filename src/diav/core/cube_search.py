@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.space import Space
-from diav.jit.bits import Words, bit, lowest_bit, pack, without_lowest
+from diav.jit.bits import Words, bit, lowest_bit, pack, unsigned, without_lowest
 from diav.jit.kernel import kernel
 
 Flags = NDArray[np.bool_]
@@ -24,14 +24,17 @@ class CellIndex(NamedTuple):
     A bit of a summary stands for a word of the tier below. Summaries help if the cells are sorted.
     """
 
-    having: Words
-    """Shape (words, levels): the cells that have a level, or the words whose cells all have it."""
+    before: Words
+    """Shape (words, levels + 1): the exclusive or, over all earlier levels, of the cells that have each
+    (in a summary, of the words whose cells all have it). Two entries give the cells in any run of levels."""
     present: Words
     middle: int
     """The first word of the middle tier."""
     top: int
-    excluded: Positions
-    """Room for the levels that a cube lacks."""
+    opens: Flags
+    """Which levels are the first of their attribute."""
+    runs: Positions
+    """Room for the start and stop of each run of levels that a cube lacks."""
 
 
 class CubeIndex(NamedTuple):
@@ -61,8 +64,11 @@ def cell_index(space: Space, cells: NDArray[Any]) -> CellIndex:
         having.append(pack(present[-1] == having[-1].T).T)
         present.append(pack(np.ones(len(present[-1]), bool)))
     middle, top = len(present[0]), len(present[0]) + len(present[1])
-    words = np.ascontiguousarray(np.concatenate(having))
-    return CellIndex(words, np.concatenate(present), middle, top, np.zeros(sum(space.sizes), np.int64))
+    before = np.zeros((top + len(present[2]), sum(space.sizes) + 1), np.uint64)
+    np.bitwise_xor.accumulate(np.concatenate(having), axis=1, out=before[:, 1:])
+    opens = np.zeros(sum(space.sizes), bool)
+    opens[[part.start for part in space.parts]] = True
+    return CellIndex(before, np.concatenate(present), middle, top, opens, np.zeros(2 * len(opens), np.int64))
 
 
 def cube_index(space: Space, cubes: Flags) -> CubeIndex:
@@ -81,19 +87,16 @@ def cube_index(space: Space, cubes: Flags) -> CubeIndex:
 @kernel
 def find_cells(index: CellIndex, cube: Flags, found: Positions, most: int) -> int:
     """List the positions of up to `most` cells that lie in a cube. Returns how many there are."""
-    having, present, middle, top, excluded = index
-    lacking = count = 0
-    for level in range(len(cube)):
-        excluded[lacking] = level
-        lacking += not cube[level]
+    before, present, middle, top, opens, runs = index
+    lacking, count = _lacking(cube, opens, runs), 0
     for high in range(len(present) - top):
-        blocks = _passing(having, present, top + high, excluded, lacking)
+        blocks = _passing(before, present, top + high, runs, lacking)
         while blocks:
             block, blocks = high * 64 + lowest_bit(blocks), without_lowest(blocks)
-            words = _passing(having, present, middle + block, excluded, lacking)
+            words = _passing(before, present, middle + block, runs, lacking)
             while words:
                 word, words = block * 64 + lowest_bit(words), without_lowest(words)
-                cells = _passing(having, present, word, excluded, lacking)
+                cells = _passing(before, present, word, runs, lacking)
                 while cells and count < most:
                     found[count], cells = word * 64 + lowest_bit(cells), without_lowest(cells)
                     count += 1
@@ -103,13 +106,58 @@ def find_cells(index: CellIndex, cube: Flags, found: Positions, most: int) -> in
 
 
 @kernel
-def _passing(having: Words, present: Words, word: int, excluded: Positions, lacking: int) -> Any:
-    passing = present[word]
-    at = 0
+def rule_out(index: CellIndex, cube: Flags, reach: Flags) -> None:
+    """Clear in `reach` each level that would alone let a cell into a cube that holds none."""
+    before, present, middle, top, opens, runs = index
+    lacking = _lacking(cube, opens, runs)
+    for high in range(len(present) - top):
+        blocks = _near(before, present, top + high, runs, lacking)
+        while blocks:
+            block, blocks = high * 64 + lowest_bit(blocks), without_lowest(blocks)
+            words = _near(before, present, middle + block, runs, lacking)
+            while words:
+                word, words = block * 64 + lowest_bit(words), without_lowest(words)
+                cells = _near(before, present, word, runs, lacking)
+                for at in range(0, lacking if cells else 0, 2):
+                    if cells & (before[word, runs[at]] ^ before[word, runs[at + 1]]):
+                        for level in range(unsigned(runs[at]), unsigned(runs[at + 1])):
+                            reach[level] &= not cells & (before[word, level] ^ before[word, level + 1])
+
+
+@kernel
+def _lacking(cube: Flags, opens: Flags, runs: Positions) -> int:
+    """Write where each run of levels that a cube lacks starts and stops. Returns how many entries that is."""
+    count, held = 0, True
+    for level in range(len(cube)):
+        if not cube[level]:
+            if held or opens[level]:
+                runs[unsigned(count)] = level
+                count += 2
+            runs[unsigned(count - 1)] = level + 1
+        held = cube[level]
+    return count
+
+
+@kernel
+def _passing(before: Words, present: Words, word: int, runs: Positions, lacking: int) -> Any:
+    """Those of a word that lie in none of the runs."""
+    passing, at = present[word], 0
     while passing and at < lacking:
-        passing &= ~having[word, excluded[at]]
-        at += 1
+        passing &= ~(before[word, unsigned(runs[at])] ^ before[word, unsigned(runs[at + 1])])
+        at += 2
     return passing
+
+
+@kernel
+def _near(before: Words, present: Words, word: int, runs: Positions, lacking: int) -> Any:
+    """Those of a word that lie in at most one of the runs."""
+    near = passing = present[word]
+    at = 0
+    while near and at < lacking:
+        outside = ~(before[word, unsigned(runs[at])] ^ before[word, unsigned(runs[at + 1])])
+        near, passing = passing | near & outside, passing & outside
+        at += 2
+    return near
 
 
 @kernel

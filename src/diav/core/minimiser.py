@@ -7,7 +7,6 @@ not by solving a covering problem, and leaves a local minimum by shuffling, not 
 Among sparse cells it also breaks small terms up.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,7 +19,7 @@ from diav.core.cube_search import Flags, Positions, cell_index, cube_index
 from diav.core.errors import DiavError, listing
 from diav.core.space import Space
 from diav.jit.kernel import runner
-from diav.jit.progress import report
+from diav.jit.pace import paced
 
 MOST_FLAGS = 1 << 28
 """The most listed cells times the levels of all attributes. Each takes a byte."""
@@ -168,7 +167,7 @@ class _Search:
             before, terms = len(terms), self._expanded(terms)
         best = terms = self._irredundant(terms)
         least, idle, effort = cover_cost(self.space, best), 0, 0
-        while idle < idle_rounds and (effort := effort + self._effort(terms)) <= _EFFORT:
+        while least > (1, 1) and idle < idle_rounds and (effort := effort + self._effort(terms)) <= _EFFORT:
             self.shuffles = True
             reduced = self._shrunk(terms, self.random.permutation(len(terms)), partly=True)
             if np.array_equal(reduced, terms):
@@ -215,6 +214,8 @@ class _Search:
         levels, considered = terms.shape[1], max(32, min(len(terms), (1 << 24) // len(terms)))
         choices = steps.Choices(
             waiting=cell_index(self.space, corners[rising]),
+            corners=np.add(corners[rising], function.bounds[:-1], dtype=np.int32),
+            single=np.count_nonzero(cover.terms, axis=1) == len(self.space),
             attributes=self._order(len(self.space))[::-1].copy(),
             prices=1 + self._order(levels) / levels / 1000,
             demand=np.zeros(levels),
@@ -248,14 +249,9 @@ class _Search:
 
 
 def _sweep(step: Callable[..., None], arguments: tuple[Any, ...], order: Positions) -> None:
-    """Apply a step to terms in order, in runs short enough for Ctrl-C. Their length changes no result."""
+    """Apply a step to terms in order."""
     function = arguments[0]
     items = len(order) + len(function.times) + 64 * (function.off.middle + len(function.cubes.present))
     seconds = 4e-8 * items * len(function.probe) ** 2
-    done, run = 0, len(order) if seconds < 0.1 else 1
-    while done < len(order):
-        report("Minimising", done / len(order))
-        started = time.perf_counter()
-        runner(step, seconds)(*arguments, order[done : done + run])
-        done += run
-        run = min(2 * run, 4096) if time.perf_counter() - started < 0.05 else max(1, run // 2)
+    for part in paced(len(order), "Minimising", len(order) if seconds < 0.1 else 1):
+        runner(step, seconds)(*arguments, order[part])

@@ -1,7 +1,7 @@
 """The minimiser's steps, each applied to one term of a cover after another.
 
-They ask two things of the function being minimised: whether a cube holds a cell that must stay out
-(`_is_blocked`), and which cells a term alone covers (`_own_part`). Listed cells and cubes differ only there.
+They ask two things of the function being minimised: whether a cube would hold a cell that must stay out,
+and which cells a term alone covers. Listed cells and cubes differ only there.
 """
 
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.cube_search import CellIndex, CubeIndex, Flags, Positions, find_cells, find_gap, put
-from diav.jit.bits import bit, copy, row
+from diav.core.cube_search import CellIndex, CubeIndex, Flags, Positions, find_cells, find_gap, put, rule_out
+from diav.jit.bits import bit, copy, row, unsigned
 from diav.jit.kernel import kernel
 
 
@@ -51,6 +51,10 @@ class Choices(NamedTuple):
 
     waiting: CellIndex
     """One cell of each term that is neither expanded nor absorbed yet."""
+    corners: NDArray[np.int32]
+    """Shape (terms, attributes): where that cell's levels lie in a cube."""
+    single: Flags
+    """Which terms have no other cell."""
     attributes: Positions
     """The order in which conditions are dropped."""
     prices: NDArray[np.float64]
@@ -91,11 +95,23 @@ def expand(function: Function, cover: Cover, choices: Choices, order: Positions)
 def _narrow_reach(function: Function, cube: Flags, reach: Flags) -> bool:
     """Rule out the levels that a cube cannot gain even one at a time. Returns whether any remain."""
     bounds, probe, remain = function.bounds, function.probe, False
+    if function.listed:
+        rule_out(function.off, cube, reach)
     for attribute in range(len(bounds) - 1):
-        for level in range(bounds[attribute], bounds[attribute + 1]):
+        start, stop = bounds[attribute], bounds[attribute + 1]
+        end = start + function.ordered[attribute]
+        low = start
+        while low < end and not cube[low]:
+            low += 1
+        # Outwards from an interval, since it cannot grow past a level that it cannot gain.
+        for step in range(stop - start):
+            level = low + step if low + step < stop else stop - 1 - step
+            if low < end and level < end and level != low:
+                reach[level] &= reach[level - 1 if level > low else level + 1]
             if reach[level] and not cube[level]:
-                _slice(cube, bounds[attribute], bounds[attribute + 1], level, probe)
-                reach[level] = not _is_blocked(function, probe)
+                if not function.listed:
+                    _slice(cube, start, stop, level, probe)
+                    reach[level] = not find_gap(function.cubes, probe)
                 remain |= reach[level]
     return remain
 
@@ -127,22 +143,31 @@ def _absorb(function: Function, cover: Cover, choices: Choices, cube: Flags) -> 
 @kernel
 def _price(cover: Cover, choices: Choices, cube: Flags, count: int) -> int:
     """Keep the candidates that are in reach and not yet held. A level that many of them need is cheap."""
-    terms, candidates, demand, left = cover.terms, choices.candidates, choices.demand, 0
+    terms, reach, candidates, demand = cover.terms, cover.reach, choices.candidates, choices.demand
+    corners, single, left = choices.corners, choices.single, 0
     for level in range(len(cube)):
         demand[level] = 0.0
     for at in range(count):
         term = candidates[at]
-        if _lies_in(terms, term, cover.reach) and not _lies_in(terms, term, cube):
+        if _lies_in(terms, term, reach) and not _lies_in(terms, term, cube):
             candidates[left] = term
             left += 1
-            for level in range(len(cube)):
-                demand[level] += terms[term, level]
+            if single[term]:
+                for attribute in range(corners.shape[1]):
+                    demand[unsigned(corners[term, attribute])] += 1.0
+            else:
+                for level in range(len(cube)):
+                    demand[level] += terms[term, level]
     for level in range(len(cube)):
         demand[level] = 0.0 if cube[level] else choices.prices[level] / max(demand[level], 1.0)
     for at in range(left):
         cost, term = 0.0, candidates[at]
-        for level in range(len(cube)):
-            cost += demand[level] * terms[term, level]
+        if single[term]:
+            for attribute in range(corners.shape[1]):
+                cost += demand[unsigned(corners[term, attribute])]
+        else:
+            for level in range(len(cube)):
+                cost += demand[level] * terms[term, level]
         choices.costs[at] = cost
     return left
 
@@ -152,18 +177,18 @@ def _make_prime(function: Function, cover: Cover, attributes: Positions, cube: F
     """Drop whole conditions where that is possible, then add single levels to the others."""
     bounds, trial, reach = function.bounds, cover.trial, cover.reach
     for attribute in attributes:
-        copy(cube, trial)
         gains, possible = False, True
         for level in range(bounds[attribute], bounds[attribute + 1]):
-            gains, possible, trial[level] = gains or not cube[level], possible and reach[level], True
+            gains, possible = gains or not cube[level], possible and reach[level]
         if gains and possible:
+            copy(cube, trial)
+            for level in range(bounds[attribute], bounds[attribute + 1]):
+                trial[level] = True
             _try(function, trial, cube)
+    grown = True
     for attribute in attributes:
-        start, stop, end = (
-            bounds[attribute],
-            bounds[attribute + 1],
-            bounds[attribute] + function.ordered[attribute],
-        )
+        start, stop = bounds[attribute], bounds[attribute + 1]
+        end, stale = start + function.ordered[attribute], grown
         # Upwards and then downwards, since an interval grows only at its ends.
         for step in range(2 * (stop - start)):
             level = start + step if start + step < stop else 2 * stop - start - step - 1
@@ -171,8 +196,14 @@ def _make_prime(function: Function, cover: Cover, attributes: Positions, cube: F
                 level >= end or (level > start and cube[level - 1]) or (level + 1 < end and cube[level + 1])
             )
             if reach[level] and not cube[level] and touches:
-                _slice(cube, start, stop, level, trial)
-                cube[level] = reach[level] = not _is_blocked(function, trial)
+                if not function.listed:
+                    _slice(cube, start, stop, level, trial)
+                    reach[level] = not find_gap(function.cubes, trial)
+                elif stale:  # One search answers for all of an attribute's levels.
+                    rule_out(function.off, cube, reach)
+                    stale = grown = False
+                cube[level] = reach[level]
+                grown |= reach[level]
 
 
 @kernel
@@ -197,14 +228,6 @@ def shrink(function: Function, cover: Cover, partly: bool, order: Positions) -> 
                 _fill_intervals(function, trial)
                 copy(trial, cube)
             _enter(function, term, cube)
-
-
-@kernel
-def _is_blocked(function: Function, cube: Flags) -> bool:
-    """Whether a cube holds a cell that must stay uncovered. The cube may be overwritten."""
-    if function.listed:
-        return find_cells(function.off, cube, function.found, 1) > 0
-    return find_gap(function.cubes, cube)
 
 
 @kernel
@@ -264,12 +287,15 @@ def _count(function: Function, cube: Flags, change: int) -> None:
 
 @kernel
 def _try(function: Function, trial: Flags, cube: Flags) -> bool:
-    """Grow a cube into a trial one, unless that is blocked."""
-    copy(trial, function.probe)
-    if _is_blocked(function, function.probe):
-        return False
-    copy(trial, cube)
-    return True
+    """Grow a cube into a trial one, unless that holds a cell which must stay uncovered."""
+    if function.listed:
+        blocked = find_cells(function.off, trial, function.found, 1) > 0
+    else:
+        copy(trial, function.probe)
+        blocked = find_gap(function.cubes, function.probe)
+    if not blocked:
+        copy(trial, cube)
+    return not blocked
 
 
 @kernel
