@@ -21,7 +21,7 @@ def monk2(tables, manual):
 
 
 def test_the_manuals_five_steps(monk2):
-    search, labels = AQ(strict=True, maxstar=2).star_search(monk2, [1, 0])
+    search, labels = AQ(strict=True, maxstar=2).star_search(monk2)
     positives = bitset(labels == 1)
     steps = [step for step in search.steps(positives, bitset(labels == 0)) if not step.cover]
 

@@ -1,10 +1,10 @@
 """Rule sets: the fitted model of a rule learner."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,18 @@ from diav.core.examples import Examples, Origin
 from diav.core.formula import Bitmap
 from diav.core.grid import Grid
 from diav.core.model import Model
-from diav.core.record import LearnedRule, Matches, records
+from diav.core.record import LearnedRule, Matches, Packed, records
 from diav.core.rule import Rule
 from diav.core.space import Space
 from diav.core.words import value_text
 from diav.jit.progress import report
 
 Flags = NDArray[np.bool_]
+T = TypeVar("T", bound=np.generic)
 
 POINT = math.log(2) / 10
 """What one point adds to the log odds of a class: ten points double them."""
+_BLOCK_BYTES = 1 << 27
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +67,7 @@ class RuleSet(Model):
 
         slots = model._deciders(matches) * (len(classes) + 1) + examples.labels.data + 1
         decided = np.bincount(slots, examples.weights, (len(rules) + 1) * (len(classes) + 1)).astype(float)
-        *tallies, rest = map(tuple, decided.reshape(len(rules) + 1, -1)[:, 1:].tolist())
+        *tallies, rest = tally_rows(decided.reshape(len(rules) + 1, -1)[:, 1:])
         right = rest[classes.index(label)]
         return replace(
             model,
@@ -93,7 +95,8 @@ class RuleSet(Model):
     @cached_property
     def rule_classes(self) -> NDArray[np.intp]:
         """The position in `classes` of each rule's class, and last the default's."""
-        return np.array([self.classes.index(rule.label) for rule in (*self.rules, self.default)], np.intp)
+        codes = {label: code for code, label in enumerate(self.classes)}
+        return np.array([codes[rule.label] for rule in (*self.rules, self.default)], np.intp)
 
     def matches(self, examples: Examples) -> Matches:
         """For each rule in turn, which examples it covers."""
@@ -105,16 +108,37 @@ class RuleSet(Model):
 
         `len(rules)` stands for the default.
         """
-        return self._deciders(self.matches(examples))
+        return self._blockwise(self._deciders, examples)
+
+    def _blockwise(self, answer: Callable[[Matches], NDArray[T]], examples: Examples) -> NDArray[T]:
+        """Answer for so few rows at a time that many rules or many classes take little memory."""
+        rows = max(_BLOCK_BYTES // (len(self.rules) // 8 + 8 * len(self.classes)), 1)
+        if len(examples) <= rows:
+            return answer(self.matches(examples))
+        blocks = (examples.take(slice(start, start + rows)) for start in range(0, len(examples), rows))
+        return np.concatenate([answer(self.matches(block)) for block in blocks])
 
     def _deciders(self, matches: Matches) -> NDArray[np.intp]:
-        winners = None if self.start is None else _winners(self._points(matches, matches.length))
-        passed_over = np.zeros(matches.length, np.min_scalar_type(len(self.rules)))
-        undecided = np.ones(matches.length, bool)
-        for covered, code in zip(matches, self.rule_classes.tolist(), strict=False):
-            undecided &= ~(covered if winners is None else covered & (winners == code))
-            passed_over += undecided
-        return passed_over.astype(np.intp)
+        covers: Iterable[Packed] = matches.covers
+        if self.start is not None:
+            winners = self._voted(matches)
+            won = {code: np.packbits(winners == code) for code in set(self.rule_classes.tolist())}
+            covers = (
+                bits & won[code] for bits, code in zip(covers, self.rule_classes.tolist(), strict=False)
+            )
+        undecided = np.packbits(np.ones(matches.length, bool))
+        # Each row counts the rules that pass it over, in binary, with a bitset for each digit.
+        digits = np.zeros((len(self.rules).bit_length(), len(undecided)), np.uint8)
+        for number, bits in enumerate(covers, 1):
+            undecided &= ~bits
+            digits[: (number & -number).bit_length()] ^= undecided
+        count = np.zeros(matches.length, np.min_scalar_type(len(self.rules)))
+        for digit in digits[::-1]:
+            count += count + np.unpackbits(digit, count=matches.length)
+        return count.astype(np.intp)
+
+    def _voted(self, matches: Matches) -> NDArray[Any]:
+        return _winners(self._points(matches, matches.length))
 
     def _points(self, matches: Iterable[Flags], length: int) -> NDArray[Any]:
         """Each class's points in each place, shape (classes, places), given where each rule matches."""
@@ -130,7 +154,7 @@ class RuleSet(Model):
         """Each example's predicted class, as a position in `classes`."""
         if self.start is None:
             return self.rule_classes[self.deciders(examples)]
-        return _winners(self._points(self.matches(examples), len(examples))).astype(np.intp)
+        return self._blockwise(self._voted, examples).astype(np.intp)
 
     def predict_proba(self, examples: Examples) -> NDArray[np.float64]:
         """Each example's probability of each class, shape (examples, classes).
@@ -240,6 +264,14 @@ def _winners(points: NDArray[Any]) -> NDArray[Any]:
         behind &= own != most
         winners += behind
     return winners
+
+
+def tally_rows(counts: NDArray[np.float64]) -> list[tuple[float, ...]]:
+    """Each row as a tuple. With many classes most counts are zero, and those share one object."""
+    shared = np.empty(counts.shape, object)
+    shared.fill(0.0)
+    shared[counts != 0] = counts[counts != 0]
+    return list(map(tuple, shared))
 
 
 def decided_shares(

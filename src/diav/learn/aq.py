@@ -12,7 +12,7 @@ from diav.core.examples import NEGATIVE, POSITIVE, Examples
 from diav.core.record import Matches
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
-from diav.learn.classes import classes_by_weight, teachable
+from diav.learn.classes import classes_by_weight, heaviest_classes, teachable
 from diav.learn.covering import Limits
 from diav.learn.encoding import Encoding, row_groups
 from diav.learn.guidance import ClassWeight, Rules, affirmed, class_emphasis, expert_rules
@@ -136,7 +136,7 @@ class AQ:
 
     def _strict_rules(self, examples: Examples, order: list[int], default: int) -> list[Rule]:
         """A cover for each class against all others, with seeds taken in the order of the examples."""
-        search, labels = self.star_search(examples, order)
+        search, labels = self.star_search(examples)
         rules = []
         for label in order:
             if label != default:
@@ -144,7 +144,7 @@ class AQ:
                 rules += [search.rule(member, examples.classes[label]) for member in cover]
         return rules
 
-    def star_search(self, examples: Examples, order: list[int]) -> tuple[StarSearch, NDArray[np.intp]]:
+    def star_search(self, examples: Examples) -> tuple[StarSearch, NDArray[np.intp]]:
         """Strict AQ's search, and the class that it sees in each row.
 
         Rows that differ only in class all take the class of most weight, or the commoner in a tie.
@@ -152,9 +152,7 @@ class AQ:
         classes = examples.labels.data
         attributes, columns = zip(*(all_levels(column, classes) for column in examples.columns), strict=True)
         group = row_groups(columns)
-        commonest_first = np.array(order[::-1])
-        votes = [np.bincount(group, (classes == label) * _weights(examples)) for label in commonest_first]
-        labels = commonest_first[np.argmax(votes, axis=0)][group]
+        labels = heaviest_classes(examples, group)[group]
         compact = [
             column.astype(np.min_scalar_type(a.size)) for a, column in zip(attributes, columns, strict=True)
         ]
@@ -166,7 +164,3 @@ def _without(examples: Examples, names: Sequence[str]) -> Examples:
     if len(dropped) == len(examples.columns):
         raise DiavError("every attribute is ignored, so there is nothing to learn from. Keep one.")
     return replace(examples, columns=tuple(c for at, c in enumerate(examples.columns) if at not in dropped))
-
-
-def _weights(examples: Examples) -> NDArray[np.float64] | float:
-    return 1.0 if examples.weights is None else examples.weights

@@ -1,6 +1,7 @@
 """What every learner asks of the class column."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diav.core.errors import DiavError, listing
 from diav.core.examples import Examples
@@ -13,6 +14,18 @@ def classes_by_weight(examples: Examples) -> list[int]:
     """The classes that have examples, from the rarest to the commonest."""
     weights = examples.class_weights()
     return [code for code in np.argsort(weights, kind="stable").tolist() if weights[code]]
+
+
+def heaviest_classes(examples: Examples, groups: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each group of rows, its class of most weight, or the commoner in a tie."""
+    commonest_first = np.array(classes_by_weight(examples)[::-1])
+    rank = np.zeros(len(examples.classes), np.intp)
+    rank[commonest_first] = np.arange(len(commonest_first))
+    pairs, pair = np.unique(groups * len(rank) + rank[examples.labels.data], return_inverse=True)
+    group, ranks = np.divmod(pairs, len(rank))
+    ranked = np.lexsort((-np.bincount(pair, examples.weights), group))
+    heaviest: NDArray[np.intp] = commonest_first[ranks[ranked[np.diff(group, prepend=-1) > 0]]]
+    return heaviest
 
 
 def teachable(examples: Examples) -> tuple[Examples, list[int]]:

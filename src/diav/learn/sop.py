@@ -14,7 +14,7 @@ from diav.core.minimiser import minimise_cells
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
-from diav.learn.classes import classes_by_weight, teachable
+from diav.learn.classes import classes_by_weight, heaviest_classes, teachable
 from diav.learn.encoding import MOST_LEVELS, row_groups
 from diav.learn.exact import (
     MOST_COVERS,
@@ -50,12 +50,10 @@ class Truths(NamedTuple):
         space = cut_space(examples)
         cells = space.cells_of(examples)
         group = row_groups(list(cells.T))
-        order = np.array(classes_by_weight(examples)[::-1])
-        weights = 1.0 if examples.weights is None else examples.weights
-        votes = [np.bincount(group, (examples.labels.data == label) * weights) for label in order]
-        rows = np.empty(len(votes[0]), np.intp)
+        labels = heaviest_classes(examples, group)
+        rows = np.empty(len(labels), np.intp)
         rows[group] = np.arange(len(group))
-        return cls(space, cells[rows], order[np.argmax(votes, axis=0)])
+        return cls(space, cells[rows], labels)
 
     def sides(self, label: int) -> tuple[NDArray[Any], NDArray[Any]]:
         """The cells of a class, and those of the others."""

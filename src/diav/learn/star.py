@@ -8,14 +8,17 @@ here a number is extended up to the last border before the negative example's.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate, islice
+from itertools import accumulate, compress, islice
 from operator import or_
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.condition import Condition
+from diav.core.errors import DiavError
 from diav.core.rule import Rule
+from diav.jit.bits import members
 from diav.jit.progress import report
 from diav.learn.levels import Levels
 
@@ -23,6 +26,15 @@ Criterion = Literal["new", "total", "conditions"]
 """More positives not yet covered, more positives in all, fewer conditions."""
 MOST_LISTED = 3
 """A set of more values is written with `<>` where that is shorter."""
+MOST_STRICT_RULES = 50_000
+"""A cover that is on course for more is refused: it would take hours, and only learn noise by heart."""
+_COURSE = 100
+"""The latest rules, by whose new examples that is judged."""
+_CACHED_BITS = 1 << 29
+_MANY = 12
+"""Among more attributes than this, it pays to count before any complex is made."""
+Run = tuple[int, int, int]
+"""An attribute, and the first and last of some of its levels."""
 
 
 class Complex(NamedTuple):
@@ -94,15 +106,26 @@ class StarSearch:
         self.attributes, self.columns, self.maxstar, self.prefer = attributes, columns, maxstar, prefer
         self.everything = (1 << len(columns[0])) - 1
         self._starts = [0, *accumulate(attribute.size for attribute in attributes)]
-        self._without = lru_cache(4096)(self._complex_without)
+        room = _CACHED_BITS // (self._starts[-1] + len(columns[0]) + 8192) + 1
+        self._without, self._worded = (
+            lru_cache(room)(self._complex_without),
+            lru_cache(room)(self._conditions),
+        )
+        widest = max(attribute.size for attribute in attributes)
+        self._cells = np.stack(columns, 1, dtype=np.min_scalar_type(widest), casting="unsafe")
 
     def cover(self, positives: int, negatives: int) -> tuple[Complex, ...]:
         """Complexes that cover every positive and no negative. None may equal a negative."""
-        cover: tuple[Complex, ...] = ()
+        cover: list[Complex] = []
+        left = [positives.bit_count()]
+        uncovered = positives
         for step in self.steps(positives, negatives):
             if step.negative is None:
-                cover = (*step.cover, step.star[0])
-        return cover
+                cover.append(step.star[0])
+                uncovered &= ~step.star[0].rows
+                left.append(uncovered.bit_count())
+                _check_course(left)
+        return tuple(cover)
 
     def steps(self, positives: int, negatives: int) -> Iterator[Step]:
         """Every step of the search. The best complex of each finished star joins the cover."""
@@ -120,32 +143,37 @@ class StarSearch:
         self, seed: int, negatives: int, positives: int, uncovered: int
     ) -> Iterator[tuple[tuple[Complex, ...], int | None]]:
         """The partial stars of a seed, best first, each with the nearest negative that it still covers."""
-        differing = [
-            self._without(a, column.item(seed), column.item(seed)).rows
-            for a, column in enumerate(self.columns)
-        ]
+        levels = enumerate(self._cells[seed].tolist())
+        differing = [self._without(a, level, level).rows for a, level in levels]
         distance = _tally(differing)
         star: tuple[Complex, ...] = (Complex(0, 0, self.everything),)
         while left := negatives & rows_of(star):
             negative = _nearest(left, distance, differing)
             yield star, negative
-            star = self.best(self.extend(star, seed, negative)[0], positives, uncovered)
+            counted = {"new": uncovered, "total": positives}.get(next(iter(self.prefer), ""))
+            star = self.best(self.extend(star, seed, negative, counted)[0], positives, uncovered)
         yield star, None
 
     def extend(
-        self, star: Sequence[Complex], seed: int, negative: int
+        self, star: Sequence[Complex], seed: int, negative: int, counted: int | None = None
     ) -> tuple[list[Complex], list[Complex]]:
         """The ways to leave a negative out of each complex while keeping the seed in.
 
-        Returns the maximal ones, and those that lie within another.
+        Returns the maximal ones, and those that lie within another. Given the examples that are
+        `counted` first in choosing among them, it may leave out those that cannot be chosen.
         """
-        extensions = {
-            self._starts[a] + drop: self._without(a, *self._to_exclude(self.attributes[a], keep, drop))
-            for a, column in enumerate(self.columns)
-            if (keep := column.item(seed)) != (drop := column.item(negative))
+        kept, dropped = self._cells[seed], self._cells[negative]
+        runs = {
+            self._starts[a] + drop: (a, *self._to_exclude(self.attributes[a], kept.item(a), drop))
+            for a in (kept != dropped).nonzero()[0].tolist()
+            for drop in [dropped.item(a)]
         }
         # A new complex excludes one level of the negative, so only those that exclude it can subsume it.
-        alike: dict[int, list[Complex]] = {level: [] for level in extensions}
+        alike: dict[int, list[Complex]] = {level: [] for level in runs}
+        if counted is not None and self.maxstar and len(runs) > _MANY + self.maxstar:
+            sets = [member.rows & counted for member in star if member.rows >> negative & 1]
+            runs = self._promising(runs, sets, self.maxstar)
+        extensions = {level: self._without(*run) for level, run in runs.items()}
         extended: list[tuple[Complex, Sequence[Complex]]] = []
         bit = 1 << negative
         for member in star:
@@ -162,6 +190,17 @@ class StarSearch:
         for member, rivals in extended:
             (subsumed if member.within_another(rivals) else maximal).append(member)
         return maximal, subsumed
+
+    def _promising(self, runs: dict[int, Run], sets: list[int], count: int) -> dict[int, Run]:
+        """The runs whose exclusion leaves most of one of the sets: so many, and any that tie with them."""
+        tested, low, high = np.array(list(runs.values())).T
+        low, span = low.astype(self._cells.dtype), (high - low).astype(self._cells.dtype)
+        most = np.zeros(len(runs), np.intp)
+        for rows in sets:
+            cells = self._cells[flags_of(rows, len(self._cells))].take(tested, axis=1)
+            # Levels have no sign, so those below a run wrap round to above it.
+            most = np.maximum(most, np.count_nonzero(cells - low > span, axis=0))
+        return dict(compress(runs.items(), (most >= np.partition(most, -count)[-count]).tolist()))
 
     @staticmethod
     def _to_exclude(attribute: Levels, keep: int, drop: int) -> tuple[int, int]:
@@ -201,12 +240,15 @@ class StarSearch:
 
     def rule(self, member: Complex, label: str | None = None) -> Rule:
         """A complex in the user's words. Short sets are listed, as the manual lists them."""
-        conditions, allowed = [], ~flags_of(member.excluded, self._starts[-1])
-        for a, attribute in enumerate(self.attributes):
-            if member.tested >> a & 1:
-                mask = allowed[self._starts[a] : self._starts[a + 1]]
-                conditions += attribute.conditions(mask, negate=bool(mask.sum() > MOST_LISTED))
+        conditions = []
+        for a in members(member.tested):
+            excluded = member.excluded >> self._starts[a] & (1 << self.attributes[a].size) - 1
+            conditions += self._worded(a, excluded)
         return Rule(tuple(conditions), label)
+
+    def _conditions(self, attribute: int, excluded: int) -> list[Condition]:
+        mask = ~flags_of(excluded, self.attributes[attribute].size)
+        return self.attributes[attribute].conditions(mask, negate=bool(mask.sum() > MOST_LISTED))
 
     def complex(self, cube: NDArray[np.bool_]) -> Complex:
         """The complex that allows the flagged levels."""
@@ -229,5 +271,19 @@ def _nearest(rows: int, distance: list[int], differing: list[int]) -> int:
     for digit in reversed(distance):
         rows = rows ^ (rows & digit) or rows
     for differs in differing:
-        rows = rows & differs or rows
+        if narrower := rows & differs:
+            rows = narrower
+            if rows == 1 << (last := rows.bit_length() - 1):
+                return last
     return _first(rows)
+
+
+def _check_course(left: list[int]) -> None:
+    """Refuse a cover that is growing too long, given the examples that were left after each rule."""
+    if len(left) > _COURSE:
+        needed = len(left) + left[-1] * _COURSE // (left[-1 - _COURSE] - left[-1])
+        if needed > MOST_STRICT_RULES:
+            raise DiavError(
+                f"a strict cover of these examples is on course for {needed:,} rules, and the limit is "
+                f"{MOST_STRICT_RULES:,}. Leave strict out to tolerate noise, or use fewer rows."
+            )

@@ -66,7 +66,7 @@ class Trace:
                 examples.origin.source,
             )
         code = _positive_code(examples, order, positive)
-        search, labels = AQ(strict=True, maxstar=maxstar).star_search(examples, order)
+        search, labels = AQ(strict=True, maxstar=maxstar).star_search(examples)
         if len(set((labels == code).tolist())) < 2:
             raise DiavError(
                 "identical examples differ in class, and once they agree only one side is left. "

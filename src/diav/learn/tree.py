@@ -15,6 +15,7 @@ from diav.core.condition import Condition
 from diav.core.errors import DiavError
 from diav.core.examples import Examples, Origin
 from diav.core.rule import Rule
+from diav.core.ruleset import tally_rows
 from diav.core.space import Space
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
@@ -124,7 +125,7 @@ class Tree:
         rooted = len(parents) == len(counts) and all(0 <= p <= n for n, p in enumerate(parents[1:]))
         if not (rooted and (counts >= 0).all() and counts.any(axis=1).all()):
             raise ValueError("the nodes do not make a tree")
-        return DecisionTree(space, target, parents, tests, tuple(map(tuple, counts.tolist())), origin)
+        return DecisionTree(space, target, parents, tests, tuple(tally_rows(counts)), origin)
 
 
 def _takes_bounds(levels: Levels) -> bool:

@@ -16,7 +16,7 @@ from diav.core.examples import Examples, Origin
 from diav.core.model import Model
 from diav.core.record import LearnedRule
 from diav.core.rule import Rule
-from diav.core.ruleset import RuleSet
+from diav.core.ruleset import RuleSet, tally_rows
 from diav.core.space import Space
 from diav.core.tree import LabelledTree, children_of, weight_text
 from diav.core.words import value_text
@@ -179,7 +179,7 @@ class DecisionTree(Model):
             Attribute(examples.labels.name, examples.classes),
             tuple(parents),
             tuple(tests),
-            tuple(map(tuple, counts.tolist())),
+            tuple(tally_rows(counts)),
             examples.origin,
         )
 

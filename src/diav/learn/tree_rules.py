@@ -7,6 +7,7 @@ import numpy as np
 
 from diav.core.condition import Condition
 from diav.core.record import LearnedRule
+from diav.core.ruleset import tally_rows
 
 if TYPE_CHECKING:
     from diav.learn.tree_model import DecisionTree
@@ -44,10 +45,9 @@ def decision_list(tree: "DecisionTree") -> list[LearnedRule]:
     wrong = covered.sum(axis=1) - own
     wrong[0] = decided[0].sum() - own[0]
     unique = _unique(outer, labels, own.tolist())
-    records = zip(paths, labels, own.tolist(), unique, wrong.tolist(), decided.tolist(), strict=True)
+    records = zip(paths, labels, own.tolist(), unique, wrong.tolist(), tally_rows(decided), strict=True)
     return [
-        LearnedRule(path, tree.classes[label], 0, t, u, n, tuple(tally))
-        for path, label, t, u, n, tally in records
+        LearnedRule(path, tree.classes[label], 0, t, u, n, tally) for path, label, t, u, n, tally in records
     ][::-1]
 
 
