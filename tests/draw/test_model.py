@@ -130,3 +130,12 @@ def test_a_table_groups_many_values_by_their_classes():
     space = diav.Space.of({"country": [f"c{number}" for number in range(40)]})
     members = {name: [f"c{n}" for n in range(first, 40, 2)] * 30 for first, name in enumerate(("yes", "no"))}
     assert table_diagram(diav.Examples.from_classes(space, members)).counts()["ambiguous"] == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_table_leaves_out_the_columns_that_tell_nothing(seed):
+    problem = diav.datasets.planted(5000, seed, attributes=20, rules=2, values=2)
+    telling = {name for rule in problem.rules for name in rule.attributes}
+    shown = table_diagram(problem.examples).space
+    assert telling <= set(shown.names)
+    assert len(shown) == max(len(telling), 5)

@@ -242,4 +242,6 @@ def _chosen(
                 f"the rows and columns make more than {MOST_PINNED:,} cells. Name fewer attributes."
             )
     chooser.spend([split for split in splits if not closed or split.attribute.name in pinned], budget)
+    if model is None and outcomes.any():
+        chooser.prune(pinned)
     return space, list(chooser.chosen.values())

@@ -25,6 +25,8 @@ BUDGET = 300
 MOST_BANDS = 6
 MOST_SPLITS = 150
 SAMPLE_ROWS = 10_000
+_UNCLUTTERED = 32
+"""So few cells are read at once, whether or not each attribute tells anything."""
 _ROWS_TO_RANK = 20
 """With fewer rows to a value, grouping values by their classes would draw noise as a pattern."""
 _LEAST_GAIN = 0.002
@@ -197,6 +199,22 @@ class Chooser:
         while ranked := sorted((-value, at) for at, split in enumerate(splits) if (value := worth(split))):
             best, *splits = (splits[at] for _, at in ranked[:MOST_SPLITS])
             self._keep(self._after(best))
+
+    def prune(self, pinned: Sequence[str]) -> None:
+        """Drop the attributes that, beside the others, separate the outcomes no better than chance would.
+
+        Each cell that chance adds raises the purity by about one row's worth of the impurity.
+        """
+        for name in reversed([name for name in self.chosen if name not in pinned]):
+            if self.n_cells <= _UNCLUTTERED or len(self.chosen) <= 2:
+                return
+            coarse = Chooser(self.examples, self.outcomes)
+            for bands in self.chosen.values():
+                if bands.source.name != name:
+                    coarse._keep(bands)
+            purity, added = self._purity(coarse._cells), self._cells.max() - coarse._cells.max()
+            if (self._purity(self._cells) - purity) * len(self._cells) <= 2 * added * (1 - purity):
+                self.chosen, self._cells = coarse.chosen, coarse._cells
 
     def _after(self, split: Split) -> Bands:
         return self.chosen.get(split.attribute.name, Bands.single(split.attribute)).split(split.mask)

@@ -13,7 +13,10 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 const LEFTWARD = "\\p{Script=Arabic}\\p{Script=Hebrew}";
-const LEFTWARD_PHRASE = new RegExp(`([${LEFTWARD}](?:[${LEFTWARD}\\u200c0-9 ,.'/_-]*[${LEFTWARD}0-9])?)`, "u");
+const LEFTWARD_PHRASE = new RegExp(
+  `([${LEFTWARD}](?:[${LEFTWARD}\\u200c0-9 ,.'/_-]*[${LEFTWARD}0-9])?)`,
+  "u",
+);
 
 /** A text with each Arabic or Hebrew phrase set apart, or it would turn a rule around it backwards. */
 export function leftToRight(child) {

@@ -35,7 +35,7 @@ figure { flex: 1; min-width: 0; display: flex; flex-direction: column; gap: 4px;
 .cells { position: absolute; width: 100%; height: 100%; touch-action: none; border-radius: 7px; }
 .place { min-height: 17px; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
 .legend { display: flex; flex-wrap: wrap; gap: 10px 24px; align-content: start; overflow-wrap: anywhere; }
-aside { flex: none; max-height: 260px; overflow: auto; }
+aside { flex: none; max-height: min(260px, 22vh); overflow: auto; }
 .legend > * { max-width: 100%; }
 .legend > p, .listed { flex-basis: 100%; }
 ul { list-style: none; display: flex; flex-wrap: wrap; gap: 0 12px; }

@@ -155,7 +155,12 @@ function paintSymbols(context, marks, tile, y, x) {
   context.font = font(100);
   const ink = context.measureText(marks.symbol);
   const width = (ink.actualBoundingBoxLeft + ink.actualBoundingBoxRight) / 100;
-  const size = Math.round(2 * Math.min(marks.size * y.size, (0.88 * x.size) / width, 96)) / 2;
+  // In a low cell, a symbol in the middle takes what room the corners leave it.
+  const high = Math.max(
+    marks.size * y.size,
+    marks.at.every((at) => at === 0.5) ? Math.min(9, 0.52 * y.size) : 0,
+  );
+  const size = Math.round(2 * Math.min(high, (0.88 * x.size) / width, 96)) / 2;
   if (size < 3) return;
   const height = marks.symbol.length > 1 ? 72 : ink.actualBoundingBoxAscent - ink.actualBoundingBoxDescent;
   const shift = ((ink.actualBoundingBoxLeft - ink.actualBoundingBoxRight) * size) / 200;

@@ -5,7 +5,8 @@ import { icon } from "./icons.js";
 
 export const number = (value) => (/^\d+$/.test(value) ? BigInt(value) : value).toLocaleString("en");
 export const count = (value, noun) => `${number(value)}\u00a0${noun}${String(value) === "1" ? "" : "s"}`;
-export const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
+/** Rounded down, as in the diagram's subtitle, so that 100% always means every row. */
+export const percent = (share) => `${Math.floor(1000 * share + 1e-9) / 10}%`;
 
 export function button(label, onclick, { symbol, kind = "plain", ...attributes } = {}) {
   const words = h("span", {}, label);

@@ -23,9 +23,9 @@ function projectionText(kept, derived) {
   ].join("\n");
 }
 
-export function project({ id, attributes }) {
+export function project({ id, attributes, hidden }) {
   const { element, area, mark } = editor("Projection", 9);
-  const [dropped, derived] = [new Set(), []];
+  const [dropped, derived] = [new Set(hidden), []];
   const write = () => {
     area.value = projectionText(
       attributes.filter(({ name }) => !dropped.has(name)),
@@ -34,7 +34,7 @@ export function project({ id, attributes }) {
     mark();
   };
   const keep = ({ name }) =>
-    checkbox(name, true, (on) => {
+    checkbox(name, !dropped.has(name), (on) => {
       dropped[on ? "delete" : "add"](name);
       write();
     });
