@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from diav.core.attribute import Kind
 from diav.core.errors import DiavError
@@ -94,3 +95,43 @@ def test_what_is_no_table_is_refused():
     for table in ([1, 2], [[1, 2], [3]], np.ones((2, 2), complex)):
         with pytest.raises(DiavError):
             from_frame(table)
+
+
+@pytest.mark.parametrize("container", ["list", "objects", "polars", "arrow pieces", "nullable", "array"])
+@pytest.mark.parametrize("first", [2**53, -(2**62), 2**63 - 400])
+@pytest.mark.parametrize("count", [3, 300])
+def test_long_integers_stay_apart(container, first, count):
+    make = {**CONTAINERS, "nullable": lambda cells: pd.array(cells, "Int64"), "array": np.array}[container]
+    cells = [*range(first, first + count)] * 2 + [None] * (container != "array")
+    column = column_from("a", make(cells))
+    assert column.words() == [cell and str(cell) for cell in cells]
+    assert len(set(column.data.tolist())) == len(set(cells))
+
+
+def test_long_integers_that_lie_apart_still_match_their_words():
+    codes = np.arange(2**54, 2**54 + 200)
+    known = column_from("a", codes).attribute
+    assert column_from("a", codes[1::20]).like(known).data.tolist() == list(range(1, 200, 20))
+
+
+def test_times_in_nanoseconds_are_measurements():
+    times = 1_700_000_000 * 10**9 + np.append(np.arange(500) * 10**9, 1)
+    column = column_from("a", times)
+    assert column.is_numeric
+    assert column.words() == [*map(str, times)]
+
+
+def test_dates_come_back_to_pandas_as_dates():
+    days = pd.Series(pd.to_datetime(["1901-02-28 23:59:59", None, "2024-12-31 00:00:00"] * 400).as_unit("s"))
+    assert from_frame({"day": days}).to_pandas()["day"].equals(days)
+
+
+def test_a_long_column_of_ids_is_left_out_or_kept_whole(tmp_path):
+    ids = [f"customer-{at:020}" for at in range(LONG)]
+    table = pa.table({"who": ids, "twice": ids[: LONG // 2] * 2, "y": ["p", "q"] * (LONG // 2)})
+    assert read_table(table).origin.left_out == {"who": "id"}
+    assert read_table(table, keep="who")["who"].words() == from_frame(table)["who"].words() == ids
+    parquet.write_table(table.add_column(0, "pair", [[{"a": "u", "b": "v"}] * LONG]), tmp_path / "t.parquet")
+    examples = read_table(tmp_path / "t.parquet")
+    assert examples.origin.left_out == {"pair": "nested", "who": "id"}
+    assert (examples["twice"].words(), examples.classes) == (table["twice"].to_pylist(), ("p", "q"))

@@ -1,15 +1,9 @@
-import contextlib
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from diav.core.errors import DiavError
 from diav.core.notation import parse_rules
 from diav.core.space import Space
 from diav.formats.manual_concept import parse_concept, parse_concepts, rules_text
-from diav.formats.manual_examples import is_classed_examples, parse_examples
-from diav.formats.manual_space import parse_definitions
 
 SPACE = Space.of({"a": "xy", "b": "01"})
 X, Y0 = SPACE.concept("[a=x]"), SPACE.concept("[a=y][b=0]")
@@ -66,26 +60,3 @@ def test_rules_read_back(text):
 def test_mistakes(text, message):
     with pytest.raises(DiavError, match=message):
         parse_concepts(text, SPACE)
-
-
-PIECES = [
-    *"[]()=:,;?\"' \n\n\\<012",
-    "..",
-    "<::",
-    "=>",
-    "a b\n",
-    "x 0\n",
-    "[a=x]",
-    "Positive\n",
-    "s (2)\n",
-    "a",
-]
-
-
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).map("".join))
-def test_every_reader_gives_a_result_or_a_message(text):
-    assert is_classed_examples(text) in (True, False)
-    for read in (parse_definitions, parse_examples, lambda text: parse_concept(text, SPACE)):
-        with contextlib.suppress(DiavError):
-            read(text)

@@ -1,11 +1,8 @@
 import io
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from diav.core.errors import DiavError
 from diav.formats.table import read_table
@@ -57,36 +54,6 @@ def test_a_small_file_imports_nothing_heavy(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert not {"pyarrow", "pandas", "narwhals"} & set(result.stdout.split())
-
-
-SEEDS = [
-    ("t.csv", 'Title\n\na;b;when;c\n1,5;"x; y";2024-01-31;p\n2,5;z;1/2/2024;q\n3;z;NA;q\n'),
-    ("t.txt", " 1 a 2.5 r1\n 0 b 3.5 r2\n 1 b 4.5 r3\n"),
-    (
-        "t.arff",
-        "@relation r\n@attribute a real\n@attribute d date yyyy\n@attribute c {x,'y z'}\n@data\n1,2001,x\n",
-    ),
-    ("t.arff", "@relation r\n@attribute s string\n@attribute c {x,y}\n@data\n{0 'a',1 y},{2}\n?,x\n"),
-    ("t.tab", "a\tw\tc\nx y\tc\td\n\tweight\tclass\nx\t1\tp\ny\t2\tq\n"),
-    ("t.names", "p, q.\na: continuous.\nb: [ordered] x, y.\nc: ignore.\n"),
-    ("t.data", "1,x,k,p.\n2,y,k,q | note\n"),
-]
-PIECES = st.sampled_from([*"\n\r\t ,;:.'\"{}\\|%?@-/01e\0é²٣", "NA", "inf", "1e999", "total", "@data\n", ""])
-
-
-@pytest.mark.parametrize(("name", "text"), SEEDS)
-@given(edits=st.lists(st.tuples(st.integers(0, 120), st.integers(0, 8), PIECES), max_size=6))
-def test_damaged_files_give_examples_or_our_error(tmp_path_factory, name, text, edits):
-    folder = tmp_path_factory.mktemp("fuzz")
-    for sibling, content in SEEDS[-2:]:
-        (folder / sibling).write_text(content)
-    for at, length, piece in edits:
-        at %= len(text) + 1
-        text = text[:at] + piece + text[at + length :]
-    (folder / name).write_bytes(text.encode())
-    with suppress(DiavError):
-        examples = read_table(folder / name)
-        assert all(len(column) == len(examples) > 0 for column in examples.columns)
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,15 @@ def test_a_refusal_leaves_no_file(tmp_path):
         with pytest.raises(DiavError, match=name):
             write_table(from_frame([["two\nlines"]], ["y"]), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("rows", [1, 400])
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_dates_and_long_integers_read_back(tmp_path, words, ending, rows):
+    moments = np.datetime64("2024-01-31T09:30:05") + np.arange(rows * 12) * np.timedelta64(100_001, "s")
+    columns = {"day": moments.astype("datetime64[D]"), "moment": moments, "n": np.arange(rows * 12) / 8}
+    if ending in (".csv", ".parquet"):
+        columns["long"] = 2**60 + 1 + np.arange(rows * 12) * 1000
+    examples = from_frame(columns, ["p", "q"] * 6 * rows).take(slice(300 if ending == ".xlsx" else None))
+    write_table(examples, tmp_path / f"t{ending}")
+    assert words(read_table(tmp_path / f"t{ending}", keep=columns)) == words(examples)

@@ -18,6 +18,8 @@ EXACT = 2**53
 """From here on, neighbouring integers can be one float."""
 
 _BATCH = 1 << 15
+_NO_QUANTITY = frozenset(["", MISSING, "nan", "nat", "na", "n/a", "<na>", "none", "null"])
+"""What gaps turn into when a column of numbers or dates is converted to text."""
 _ANSWERS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "f", "0"), False
 )
@@ -97,9 +99,9 @@ class Column:
 
     def value_numbers(self) -> NDArray[np.float64]:
         """The number that each of a discrete column's values spells, then NaN for missing."""
-        numbers = np.array([*map(to_number, self.attribute.values), None], dtype=np.float64)
-        words = np.isnan(numbers)
-        words[-1] = False
+        values = [*map(str.strip, self.attribute.values), ""]
+        numbers = np.array([*map(to_number, values)], dtype=np.float64)
+        words = np.isnan(numbers) & [value.casefold() not in _NO_QUANTITY for value in values]
         if words.any() and len(rows := np.flatnonzero(words[self.data])):
             raise DiavError(
                 f"{self.name!r} must hold numbers, but row {rows[0] + 1} has "
@@ -133,17 +135,21 @@ class Column:
         if attribute.numbers is None:
             return self._recoded(attribute)
         column = self._recoded(attribute) if self.attribute.numbers is None and _answers(attribute) else self
-        if not column.is_numeric:
-            column.value_numbers()  # A word among the numbers is an error, which names its row.
+        if column.attribute.dated and not column.gaps().all():
+            raise DiavError(f"{self.name!r} must hold numbers, but it holds dates. Convert it, or rename it.")
+        # A word among the numbers is an error, which names its row.
+        if column.attribute.numbers is None and np.isnan(column.value_numbers()[:-1]).any():
+            return Column.from_numbers(attribute.name, column.numbers())
         return column.renamed(attribute.name)
 
     def _dates(self, name: str) -> "Column":
         if self.attribute.dated:
             return self.renamed(name)
         discrete = self.discrete()
-        table = np.array([*map(read_moment, discrete.attribute.values), None], np.float64)
-        numbers = table[discrete.data]
-        if len(rows := np.flatnonzero(np.isnan(numbers) & ~self.gaps())):
+        values = [*map(str.strip, discrete.attribute.values), ""]
+        numbers = np.array([*map(read_moment, values)], np.float64)[discrete.data]
+        words = np.array([value.casefold() not in _NO_QUANTITY for value in values])
+        if len(rows := np.flatnonzero(np.isnan(numbers) & words[discrete.data])):
             word = discrete.attribute.values[discrete.data[rows[0]]]
             raise DiavError(
                 f"{self.name!r} must hold dates, but row {rows[0] + 1} has {word!r}. "
@@ -199,7 +205,7 @@ class Column:
 
 
 def _answer(word: str) -> bool | None:
-    return _ANSWERS.get(word.casefold())
+    return _ANSWERS.get(word.strip().casefold().removesuffix(".0"))
 
 
 def _answers(attribute: Attribute) -> list[bool | None]:

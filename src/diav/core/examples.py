@@ -13,6 +13,7 @@ from diav.core.column import Column
 from diav.core.errors import DiavError, listing, plural
 from diav.core.moments import moments_at
 from diav.core.space import Event, Space
+from diav.core.words import to_number
 
 if TYPE_CHECKING:
     import pandas
@@ -145,14 +146,15 @@ class Examples:
     def like(self, attributes: Sequence[Attribute]) -> "Examples":
         """Just the columns of known attributes, found by name and spelled as those are."""
         if absent := [attribute.name for attribute in attributes if attribute.name not in self.space]:
+            present = self.origin.columns or self.space.names
             raise DiavError(
-                f"the table lacks {listing(map(repr, absent))}. Its columns are {listing(self.space.names)}. "
+                f"the table lacks {listing(map(repr, absent))}. Its columns are {listing(present)}. "
                 "Add what is missing, or rename a column.",
                 self.origin.source,
             )
         if not attributes:
             return self
-        return replace(self, columns=tuple(self[attribute.name].like(attribute) for attribute in attributes))
+        return replace(self, columns=tuple(_known_as(known, self[known.name]) for known in attributes))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a data frame, with the class last. Words become categories, and dates datetimes."""
@@ -172,3 +174,17 @@ class Examples:
         # By position, since the class may share its name with an attribute.
         frame = pandas.DataFrame(dict(enumerate(map(series, columns))))
         return frame.set_axis([column.name for column in columns], axis="columns")
+
+
+def _known_as(attribute: Attribute, column: Column) -> Column:
+    """The column like the attribute. Nothing but numbers where it has only words are codes for those."""
+    like, size = column.like(attribute), attribute.known_size
+    if attribute.numbers is not None or size < 2 or not (unseen := like.attribute.values[size:]):
+        return like
+    numerals = None not in map(to_number, unseen) and {*map(to_number, attribute.values)} == {None}
+    if numerals and like.data.max(initial=-1) >= size and not ((like.data >= 0) & (like.data < size)).any():
+        raise DiavError(
+            f"{attribute.name!r} holds numbers ({listing(unseen, 4)}), but it had words in training "
+            f"({listing(attribute.values, 4)}). Give the words, and check the order of the columns."
+        )
+    return like

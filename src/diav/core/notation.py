@@ -17,8 +17,8 @@ from diav.core.rule import Rule
 from diav.core.space import Space
 from diav.core.words import MISSING, number_text
 
-QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'"""
-"""The pattern of a name or value in quotes."""
+QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'"""
+"""The pattern of a name or value in quotes. It starts at no escaped quote, which keeps a search linear."""
 
 _SPACE = re.compile(r"\s*")
 _QUOTED = re.compile(QUOTED)

@@ -23,7 +23,6 @@ from diav.formats.cells import (
     Numerals,
     Untyped,
     cells_in,
-    check_implied,
     check_width,
     distinct_names,
 )
@@ -31,6 +30,9 @@ from diav.formats.join import joined_rows
 from diav.formats.sheet import LineOf, Sheet, at_lines
 from diav.formats.split import Columns, Dialect, Row, exact_columns, line_start, lines_of, ragged, split
 from diav.jit.progress import report
+
+MOST_SPARSE_CELLS = 2_000_000_000
+"""Sparse rows are stored densely, so a short file can ask for more memory than there is."""
 
 _TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[{}]|%.*|[^\s,{}%'"][^\s,{}%]*|['"]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -165,7 +167,11 @@ def _plain_rows(data: bytes, declarations: list[_Declaration], first_line: int) 
 
 def _rows(data: bytes, declarations: list[_Declaration], first_line: int) -> _Body:
     width, weights, sparse = len(declarations), array("d"), _SparseRows(declarations)
-    check_implied(len(re.findall(rb"[\r\n][ \t]*\{", data)), width)
+    if (count := len(re.findall(rb"[\r\n][ \t]*\{", data))) * width > MOST_SPARSE_CELLS:
+        raise DiavError(
+            f"{count:,} sparse rows of {width:,} attributes make more than {MOST_SPARSE_CELLS:,} cells, "
+            "the most that diav fills in. Keep fewer rows or attributes."
+        )
     lines = array("q")
 
     def dense_rows() -> Iterator[Row]:

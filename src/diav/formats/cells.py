@@ -14,8 +14,8 @@ from diav.core.errors import DiavError
 from diav.formats import dates
 
 MOST_COLUMNS = 500_000
-MOST_IMPLIED_CELLS = 500_000_000
-"""Tables are stored densely, so a short file of sparse rows can ask for more memory than there is."""
+MOST_EMPTY_CELLS = 30_000_000
+"""Of those that a workbook or an Orange file leaves out. Tables are dense, so each takes memory."""
 
 Rows = NDArray[Any] | slice
 
@@ -158,15 +158,6 @@ def check_width(columns: int, line: int | None = None) -> None:
             f"there are {columns:,} columns, and a table can have {MOST_COLUMNS:,}. "
             "Put each example on a line of its own, or keep fewer columns.",
             line=line,
-        )
-
-
-def check_implied(rows: int, columns: int) -> None:
-    """Refuse rows that need not spell out their cells, if they would make too many."""
-    if rows * columns > MOST_IMPLIED_CELLS:
-        raise DiavError(
-            f"{rows:,} rows of {columns:,} columns make more than {MOST_IMPLIED_CELLS:,} cells, "
-            "the most that diav fills in. Keep fewer rows or columns."
         )
 
 

@@ -33,8 +33,8 @@ RULE_FORMATS = ("rules", "pla")
 AQ_HEADINGS = ("p-events", "n-events")
 MOST_VALUES = 1 << 26
 """The most cells times attributes in a table, which is then a few hundred megabytes."""
-_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufdd0-\ufdef]")
-"""Control characters make a file look binary, and the table readers use noncharacters as marks."""
+_UNWRITABLE = re.compile("[\0\r\ufdd0-\ufdef]")
+"""NUL makes a file look binary, CR is read as a newline, and the readers use noncharacters as marks."""
 
 
 def concept_format(path: FilePath, format: str | None = None) -> str:

@@ -16,7 +16,7 @@ from diav.formats.join import joined_rows
 from diav.formats.layout import find_layout, sheet_from
 from diav.formats.orange import find_headings, read_orange
 from diav.formats.sheet import Hints, Sheet
-from diav.formats.split import Dialect, first_rows, rows_of, split
+from diav.formats.split import LONGEST_LINE, Dialect, first_rows, line_start, rows_of, split
 
 HEADERLESS_ENDINGS = (".data", ".test", ".train", ".cases")
 
@@ -25,7 +25,10 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     """Read UTF-8 text whose separator and header are still to be found."""
     announced = re.match(rb'"?sep=([ -~\t])"?[,;]*[\r\n]', data)
     first_line = 2 if announced else 1
-    separator = hints.separator or (announced[1].decode() if announced else _separator(data))
+    # A long preamble would fill the sample. Its last line stays, since it may be the header.
+    if preamble := re.match(rb"(?:#[# \t\r].*\n|#\n){30,}+(?=.)", data):
+        first_line = preamble[0].count(b"\n")
+    separator = hints.separator or (announced[1].decode() if announced else _separator(data, first_line))
     if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
         raise DiavError(f"{separator!r} cannot separate cells. Give one character, such as ; or a tab.")
     dialect = Dialect(separator)
@@ -51,8 +54,10 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     return sheet_from(layout, columns, line_of, hints)
 
 
-def _separator(data: bytes) -> str:
+def _separator(data: bytes, first_line: int) -> str:
     """The separator that splits most of the first rows alike."""
+    start = line_start(data, first_line)
+    data = data[start : start + LONGEST_LINE] if start else data
     # Commas and spaces are common inside cells, so they lose ties.
     shares = {separator: _regularity(data, separator) for separator in "\t;,|"}
     best = max(shares, key=shares.__getitem__)

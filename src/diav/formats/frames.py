@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
+from itertools import chain
 from typing import Any, cast
 from uuid import UUID
 
@@ -73,7 +74,11 @@ def frame_sheet(frame: Any) -> Sheet:
     own_names, series = named_series(frame)
     names = column_names(own_names, len(series))
     fields = dict(zip(names, _each(_typed, names, series), strict=True))
-    return Sheet(fields, Origin(has_header=own_names is not None))
+    return Sheet(
+        fields,
+        Origin(has_header=own_names is not None),
+        header=[*map(str, () if own_names is None else own_names)],
+    )
 
 
 def column_names(given: Sequence[object] | None, count: int) -> list[str]:
@@ -109,6 +114,8 @@ def named_series(table: Any) -> tuple[Sequence[object] | None, list[Any]]:
         return table.column_names, table.columns
     if hasattr(table, "toarray"):
         raise CellTypeError("sparse matrices are not supported. Convert with .toarray().")
+    if isinstance(table, list) and table and all(isinstance(row, dict) for row in table):
+        table = {name: [row.get(name) for row in table] for name in dict.fromkeys(chain.from_iterable(table))}
     if isinstance(table, dict):
         if not all(hasattr(values, "__len__") and not isinstance(values, str) for values in table.values()):
             raise DiavError('a dict must hold a list for each column. Write one row as {"age": [31]}.')
@@ -325,8 +332,10 @@ _SCALARS = (
 
 def is_missing(item: object) -> bool:
     """Whether a cell holds None, NaN or one of their like."""
-    if isinstance(item, float | np.floating | np.datetime64 | Decimal):
+    if isinstance(item, float | np.floating | np.datetime64):
         return bool(item != item)
+    if isinstance(item, Decimal):
+        return item.is_nan()
     pandas = sys.modules.get("pandas")
     return item is None or (pandas is not None and (item is pandas.NA or item is pandas.NaT))
 

@@ -182,7 +182,11 @@ def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) 
     index = {names[0]: "id"} if layout.header and not layout.header[0] and _is_index(columns[0]) else {}
     origin = Origin(has_header=layout.header is not None, left_out=index, notes=tuple(notes))
     return Sheet(
-        fields, origin, decimal=layout.decimal, line_of=lambda row: line_of(np.flatnonzero(data)[row])
+        fields,
+        origin,
+        decimal=layout.decimal,
+        line_of=lambda row: line_of(np.flatnonzero(data)[row]),
+        header=layout.header or (),
     )
 
 

@@ -13,7 +13,7 @@ from diav.core.space import Space
 from diav.formats.manual_examples import class_name, examples_in
 from diav.formats.manual_lines import Line, lines_of, name_in
 
-_OPENING = rf"""[ \t(]*\[\s*(?:\]|(?:{QUOTED}|[^\[\]"<>=!≠≤≥:\n]*+)\s*[<>=!≠≤≥:])"""
+_OPENING = rf"""[ \t(]*\[\s*+(?:\]|(?:{QUOTED}|[^\[\]"<>=!≠≤≥:\n]*+)\s*[<>=!≠≤≥:])"""
 _RULE_START = re.compile(_OPENING)
 _HEADED_RULE = re.compile(rf"""\s*+((?:{QUOTED}|[^\[\]"(;&=:]++)\s*+[:=]?)(?={_OPENING})""")
 _RULE_PART = re.compile(rf"""\s*(?:[&\[]|=>|(?:{QUOTED}|[^\]"])*+\])""")

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from diav.core.errors import DiavError
 from diav.core.examples import Origin
 from diav.formats import infer
 from diav.formats.cells import (
+    MOST_EMPTY_CELLS,
     CellError,
     Field,
     Untyped,
     cells_in,
-    check_implied,
     distinct_names,
     tidy_all,
 )
@@ -85,7 +86,10 @@ def read_orange(data: bytes, dialect: Dialect, headings: Headings) -> Sheet:
     """Read the UTF-8 rows under Orange's headings."""
     width = max(at for at, name in enumerate(headings.names, 1) if name)
     names, kinds, roles = distinct_names(headings.names[:width]), headings.kinds, headings.roles[:width]
-    check_implied(data.count(b"\n") or data.count(b"\r"), width)
+    if (data.count(b"\n") or data.count(b"\r")) * width > MOST_EMPTY_CELLS + len(data):
+        raise DiavError(
+            f"its rows stop early, and leave out more than {MOST_EMPTY_CELLS:,} cells. Keep fewer columns."
+        )
     # Orange lets a row stop early when the rest of it is missing.
     rows = (
         (line, row + [""] * (width - len(row))) for line, row in rows_of(data, dialect, headings.next_line)

@@ -14,7 +14,7 @@ from diav.core.examples import Origin
 from diav.core.moments import moments_at
 from diav.formats import arrow
 from diav.formats.cells import Field, Ids
-from diav.formats.frames import column_from, column_names, from_arrow
+from diav.formats.frames import LONG, column_from, column_names, from_arrow
 from diav.formats.sheet import Sheet
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
@@ -41,7 +41,7 @@ def _read(data: bytes) -> Sheet:
     rows = sum(metadata.row_group(at).num_rows for at in range(metadata.num_row_groups))
     if rows * len(names) > MOST_CELLS:
         raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
-    coded = _stored_as_codes(metadata)
+    coded = _repetitive(file) if rows >= LONG else []
 
     def fields(start: int) -> list[Field]:
         report("reading", start / len(names))
@@ -63,17 +63,18 @@ def _read(data: bytes) -> Sheet:
     return Sheet(read, Origin(left_out=nested | {name: "index" for name in names if name in index}))
 
 
-def _stored_as_codes(metadata: Any) -> list[int]:
-    """The columns of words that take so few bytes a row that the file must hold them as a dictionary."""
-    if not metadata.num_row_groups:
-        return []
-    chunks = map(metadata.row_group(0).column, range(metadata.num_columns))
+def _repetitive(file: Any) -> list[int]:
+    """The columns of words whose first rows repeat. The file most likely holds them as a dictionary.
+
+    Its metadata would tell, but pyarrow ends the process on looking at a damaged column's.
+    """
+    leaves = enumerate(map(file.schema.column, range(len(file.schema))))
+    texts = [at for at, leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path == leaf.name]
+    groups = range(file.num_row_groups)
+    batch = next(file.reader.iter_batches(64, groups, texts, use_threads=False), None) if texts else None
+    columns = [] if batch is None else batch.columns
     return [
-        at
-        for at, chunk in enumerate(chunks)
-        if chunk.physical_type == "BYTE_ARRAY"
-        and "." not in chunk.path_in_schema
-        and chunk.total_uncompressed_size < 4 * chunk.num_values
+        at for at, own in zip(texts, columns, strict=False) if arrow.is_text(own) and len(own.unique()) < 60
     ]
 
 

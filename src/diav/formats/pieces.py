@@ -164,7 +164,7 @@ class _Text:
         quoted = dialect.quote and self.data.find(dialect.quote.encode(), start, stop) >= 0
         if quoted and _indents_a_quotation(piece, dialect):
             return None
-        if self.width == 1 or (dialect.separator == " " and self._has_runs(start, stop)):
+        if dialect.separator == " " and self._has_runs(start, stop):
             return None
         with suppress(pa.ArrowInvalid):
             columns = _parsed(piece, dialect, self.width)

@@ -69,7 +69,7 @@ class Pla:
             return self.outputs[-1]
         if (found := Vocabulary(self.outputs).find(str(choice))) is not None:
             return self.outputs[found]
-        if str(choice).isdecimal() and 0 < int(choice) - len(self.space) <= len(self.outputs):
+        if re.fullmatch("[0-9]{1,9}", str(choice)) and 0 < int(choice) - len(self.space) <= len(self.outputs):
             return self.outputs[int(choice) - len(self.space) - 1]
         raise unknown("an output", str(choice), self.outputs)
 
@@ -77,17 +77,21 @@ class Pla:
         """A row for each cell where an output is 0 or 1."""
         sides = self.sides(output)
         if self.space.n_cells <= MOST_ROWS:
-            on, off = (side.cells() for side in sides)
-            cells = np.concatenate([on, off])
-            cells = cells[np.argsort(cells @ np.array(self.space.strides))]
+            on, off = (side.flags() for side in sides)
+            offsets = np.arange(self.space.n_cells, dtype=np.int32)
+            levels = (
+                offsets // stride % size
+                for stride, size in zip(self.space.strides, self.space.sizes, strict=True)
+            )
         else:
             cells = self._listed_cells()
-            cells = cells[sides[0].holds(cells) | sides[1].holds(cells)]
-        name = self.output(output)
-        rows = Examples.from_cells(self.space, cells, Column.from_codes(name, _BITS, sides[0].holds(cells)))
+            on, off = (side.holds(cells) for side in sides)
+            levels = (column for column in cells.T)
+        name, listed = self.output(output), on | off
+        columns = tuple(Column.at_levels(a, own[listed]) for a, own in zip(self.space, levels, strict=True))
         others = [other for other in self.outputs if other != name]
         notes = (f"The other outputs are {listing(others)}. Choose one with --target.",) * bool(others)
-        return Examples(rows.columns, rows.target, origin=Origin(notes=notes))
+        return Examples(columns, Column.from_codes(name, _BITS, on[listed]), origin=Origin(notes=notes))
 
     def _listed_cells(self) -> NDArray[np.intp]:
         """The cells of the terms, in a space too large to go through."""

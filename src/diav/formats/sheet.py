@@ -15,7 +15,7 @@ from diav.core.errors import DiavError, listing, located, plural, unknown
 from diav.core.examples import Examples, Origin
 from diav.core.words import Vocabulary
 from diav.formats import infer, numerals
-from diav.formats.cells import CellError, Cells, Field, Ids, Numerals, Verbatim, cells_in
+from diav.formats.cells import CellError, Cells, Field, Ids, Numerals, Verbatim, cells_in, distinct_names
 from diav.formats.ids import is_id
 from diav.jit.progress import report
 
@@ -72,6 +72,8 @@ class Sheet:
     line_of: LineOf = lambda row: None
     like: Origin | None = None
     """Where the training table came from, if this one is to be tested or predicted."""
+    header: Sequence[str] = ()
+    """The names as the source gives them, if it can repeat one."""
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values()), ()))
@@ -186,10 +188,20 @@ class Sheet:
             return "empty"
         return "id" if may_drop and not note and is_id(name, column) else reading
 
+    def _refuse_repeats(self, like: Origin) -> None:
+        """Of two different columns with the name of a training column, nothing says which is meant."""
+        trained = Vocabulary([name for name in like.columns if name not in like.left_out])
+        for given, name in zip(self.header, distinct_names(self.header), strict=True):
+            if given and given != name and trained.find(given) is not None and trained.find(name) is None:
+                first, second = (_as_written(own, self.fields[own]).words() for own in (given, name))
+                if first != second:
+                    raise DiavError(f"two different columns are named {given!r}. Remove or rename one.")
+
     def named_like(self, like: Origin, target: Target) -> "Sheet":
         """The sheet as a companion of a training table, whose names it takes by position if it has none."""
         names = list(like.columns)
         if self.origin.has_header and (like.has_header or not self.fields.keys().isdisjoint(names)):
+            self._refuse_repeats(like)
             return replace(self, like=like)
         if len(self.fields) == len(names) - 1 and (absent := class_name(like, target)) in names:
             names.remove(absent)

@@ -115,7 +115,7 @@ def is_long(size: int) -> bool:
 def split(data: bytes, dialect: Dialect, width: int, first_line: int = 1) -> tuple[Columns, LineOf]:
     """The columns of the text from a line on, and the line of each row."""
     rows = partial(rows_of, data, dialect, first_line)
-    if is_long(len(data)):
+    if is_long(len(data) - 200 * width):  # Each column costs pyarrow as much as 200 bytes cost `csv`.
         from diav.formats.pieces import split_in_pieces
 
         if columns := split_in_pieces(data, dialect, width, first_line):

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 from diav.core.column import EXACT, Column
@@ -19,7 +21,7 @@ from diav.formats.layout import find_layout, sheet_from
 from diav.formats.numerals import is_code
 from diav.formats.sheet import Hints, Sheet, choose
 from diav.formats.split import Row, columns_of, first_rows
-from diav.formats.worksheet_size import check_worksheet
+from diav.formats.worksheet_size import check_workbook, check_worksheet
 from diav.jit.progress import report
 from diav.jit.threads import workers
 
@@ -29,28 +31,26 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
 
 def read_workbook(data: bytes, hints: Hints) -> Sheet:
     """Read the chosen sheet, or else the first visible one that looks like a table."""
+    # calamine cannot be interrupted, but a thread that waits for it can.
+    with workers() as elsewhere:
+        [(page, others, merges)] = elsewhere(lambda data: _opened(data, hints), [data])
+    return _sheet(page, others, merges, hints)
+
+
+def _opened(data: bytes, hints: Hints) -> tuple[Any, list[str], list[Any]]:
     from python_calamine import CalamineError
 
+    unzipping = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
     try:
-        # calamine cannot be interrupted, but a thread that waits for it can.
-        with workers() as elsewhere:
-            [(page, others, merges)] = elsewhere(lambda data: _page(data, hints), [data])
-        return _sheet(page, others, merges, hints)
-    except (DiavError, MemoryError, KeyboardInterrupt):
+        return _page(data, hints)
+    except DiavError:
         raise
     except BaseException as error:
         # A panic in calamine's Rust is no `Exception`, and its class cannot be imported.
-        damage = (
-            CalamineError,
-            OSError,
-            BadZipFile,
-            zlib.error,
-            EOFError,
-            SyntaxError,
-            RuntimeError,
-            ValueError,
+        damaged = isinstance(
+            error, (CalamineError, *unzipping, ExpatError, ParseError, ValueError, LookupError)
         )
-        if not isinstance(error, damage) and type(error).__name__ != "PanicException":
+        if not damaged and type(error).__name__ != "PanicException":
             raise
         raise DiavError(f"cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
 
@@ -59,7 +59,7 @@ def _page(data: bytes, hints: Hints) -> tuple[Any, list[str], list[Any]]:
     """The sheet, the names of those passed over, and its merged ranges."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    check_worksheet(data)
+    check_workbook(data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if hints.sheet is None:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
