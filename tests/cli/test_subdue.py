@@ -31,7 +31,7 @@ def test_the_layout_and_the_json(cli):
 
 def test_flags_take_one_dash_or_two_on_either_side(cli):
     one = cli("subdue -beam 2 -eval 2 -overlap -out best.g -output 3 -relations benzene.g -limit 9")
-    two = cli("subdue benzene.g --beam 2 --eval size --overlap --out best.g --output 3 --limit 9")
+    two = cli("subdue benzene.g --beam 2 --eval size --overlap --out best.g -output 3 --limit 9")
     assert one.splitlines()[:-1] == two.splitlines()[:-1]
     assert re.search(r"Beam width\.+ 2", one)
     assert "Instance 3 in positive example 3:" in one
@@ -41,7 +41,7 @@ def test_flags_take_one_dash_or_two_on_either_side(cli):
     ("flags", "remedy"),
     [
         ("-overlp", "'-overlap'"),
-        ("--output a.png", "use -o"),
+        ("-output a.png", "use -o"),
         ("-eval 4", "setcover"),
         ("-out benzene.g", "another path"),
     ],
@@ -100,3 +100,23 @@ def test_users_text_stays_text_in_the_report(cli):
         assert {"</pre><script>", "$x_1$", "a&b"} <= set(
             ElementTree.fromstring(base64.b64decode(image)).itertext()
         )
+
+
+def test_levels_4_and_5_trace_the_search(cli):
+    three, four, five = (cli(f"subdue benzene-rings.g -limit 9 -output {level}") for level in (3, 4, 5))
+    assert "New best" not in three
+    assert re.findall(r"(\d+) substructures left", four) == list("876543210")
+    values = list(map(float, re.findall(r"New best Substructure: value = ([\d.]+)", four)))
+    assert values[1:]
+    assert values == sorted(values)
+    assert "Considering" not in four
+    assert five.count("Considering") >= 9
+
+
+def test_accuracy_on_other_graphs_and_by_folds_on_any_number_of_processes(cli):
+    line = "subdue benzene.g -eval 3 --cv 3 --test benzene-rings.g --json --jobs "
+    one, two = cli(line + "1"), cli(line + "2")
+    assert one["test_accuracy"] == 1
+    assert 0.3 < one["cv_accuracy"] == two["cv_accuracy"]
+    assert "negative graphs" in cli("subdue benzene-rings.g --cv 2", status=2)
+    assert "write -output 3" in cli("subdue benzene.g --output 3", status=2)

@@ -50,7 +50,7 @@ def test_instances_and_isomorphism_agree_with_networkx(seed):
     )
     maps = matcher(graph, pattern).subgraph_monomorphisms_iter()
     expected = {tuple(sorted(~node for node in found if node < 0)) for found in maps}
-    found = instances(pattern, Graphs.of([graph]), overlap=True)
+    found = instances(pattern, Host(Graphs.of([graph])), overlap=True)
     assert sorted(tuple(sorted(one.edges)) for one in found) == sorted(expected)
     assert isomorphic(pattern, other) == matcher(pattern, other).is_isomorphic()
     assert isomorphic(graph, shuffled(graph, rng))
@@ -62,7 +62,7 @@ def test_reports_agree_with_the_matcher_and_with_compressing_outright(seed):
     graphs = Graphs.of([random_graph(rng, 8, 5) for _ in range(4)], [True, True, True, False])
     for best in discover(graphs, Subdue(beam=2, limit=8, minsize=2)).best:
         examples = best.positive_examples + best.negative_examples
-        assert list(examples) == np.flatnonzero(covered(best.pattern, graphs)).tolist()
+        assert list(examples) == np.flatnonzero(covered(best.pattern, Host(graphs))).tolist()
         host, found = Host(graphs), best.positive_instances + best.negative_instances
         own = description_length(best.pattern, len(host.labels))
         value = Measure(host, "mdl").of_members(own, best.pattern.n_vertices, Members.of(found))
@@ -72,7 +72,7 @@ def test_reports_agree_with_the_matcher_and_with_compressing_outright(seed):
 def test_worked_description_lengths(graph_data):
     sample = read_graphs(graph_data / "subdue/sample.g")
     graphs = read_graphs(graph_data / "benzene/benzene_posneg.g")
-    packed, _ = compress(graphs, instances(graphs.example(0), graphs), "SUB")
+    packed, _ = compress(graphs, instances(graphs.example(0), Host(graphs)), "SUB")
     worked = [
         (sample.graph, 7, 252.196),
         (graphs.select(graphs.positive).graph, 3, 181.154),

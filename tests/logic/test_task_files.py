@@ -135,3 +135,29 @@ def test_every_public_progol_file_is_read(relational):
         except DiavError as error:
             refused.append(error.message.split(",")[0])
     assert refused == ["loads wpair"]
+
+
+def test_alephs_single_file_with_its_sections_and_conditions(task_of):
+    task = task_of("""
+        :- use_module(library(aleph)).
+        :- if(current_predicate(use_rendering/1)).
+        :- use_rendering(prolog).
+        q(wrong).
+        :- else.
+        q(right).
+        :- endif.
+        :- aleph.
+        :- modeh(1,p(+t)). :- modeb(1,q(+t)).
+        :- begin_bg. q(a). :- end_bg.
+        :- begin_in_pos. p(a). :- end_in_pos.
+        :- begin_in_neg. p(b). :- end_in_neg.
+    """)
+    assert (task.positives, task.negatives) == ((("p", "a"),), (("p", "b"),))
+    assert task.background.facts(("q", 1)) == [("q", "right"), ("q", "a")]
+    assert (task.settings.dialect, task.notes) == ("aleph", ())
+
+
+def test_alephs_endings_in_capitals(tmp_path):
+    for ending, text in zip("BFN", [":- modeh(1,p(+t)).", "p(a).", "p(b)."], strict=True):
+        (tmp_path / f"T.{ending}").write_text(text)
+    assert read_task(tmp_path / "T.B").negatives == read_task(tmp_path / "T.F").negatives == (("p", "b"),)

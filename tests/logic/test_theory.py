@@ -30,9 +30,9 @@ def test_the_command_learns_proves_saves_and_draws(cli):
 
     Path("new.f").write_text("grandparent(bob,hal).\ngrandparent(hal,bob).\n")
     Path("new.n").write_text("grandparent(ed,ann).\ngrandparent(ivy,di).\n")
-    again = cli("progol family.pl --theory t.json --test new --json")
+    again = cli("progol family.pl --load t.json --test new --json")
     assert (again["clauses"], again["test_accuracy"]) == ([GRANDPARENT], 0.75)
-    assert "c1 stops at parent(cy,bob)" in cli("progol family.pl --theory t.json --why grandparent(cy,ed)")
+    assert "c1 stops at parent(cy,bob)" in cli("progol family.pl --load t.json --why grandparent(cy,ed)")
     assert "ann" not in Path("t.json").read_text()
 
 
@@ -57,7 +57,7 @@ def test_mistakes(cli, line, message):
 def test_a_damaged_theory_gets_a_message(cli):
     cli("progol family.pl --save t.json")
     Path("t.json").write_text(json.dumps(json.loads(Path("t.json").read_text()) | {"clauses": [1]}))
-    assert "damaged" in cli("progol family.pl --theory t.json", status=2)
+    assert "damaged" in cli("progol family.pl --load t.json", status=2)
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
@@ -125,3 +125,8 @@ def test_benzene_from_both_kinds_of_file(cli):
 def test_left_recursion_is_reported(cli):
     Path("left.pl").write_text("parent(A,B) :- parent(A,B).\n" + Path("family.pl").read_text())
     assert "bound" in cli("progol left.pl --set r=300")
+
+
+def test_cross_validation_is_the_same_on_two_processes(cli):
+    one, two = (cli(f"progol family.pl --cv 3 --seed 2 --jobs {jobs} --json") for jobs in (1, 2))
+    assert 0.5 < one["cv_accuracy"] == two["cv_accuracy"]

@@ -9,14 +9,19 @@ from diav.graphs.reading import read_graphs
 def add_graph_options(parser: ArgumentParser) -> None:
     """Options that choose classes and labels."""
     add = parser.add_argument_group("reading graphs").add_argument
-    add("-undirected", "--undirected", action="store_true", help="read `e` edges as undirected")
+    add(
+        "-undirected",
+        "--undirected",
+        action="store_true",
+        help="read `e` edges and tables of edges as undirected",
+    )
     add("--positive", metavar="CLASS", action="append", help="a class to take as positive (default: all)")
     add(
         "--negative", metavar="CLASS", action="append", help="a class to take as negative (default: the rest)"
     )
     add("--target", metavar="NAME", help="the column, SDF field or GraphML attribute that holds the class")
     add("--vertex-label", metavar="NAME", help="the GraphML attribute that labels vertices")
-    add("--edge-label", metavar="NAME", help="the GraphML attribute that labels edges")
+    add("--edge-label", metavar="NAME", help="the GraphML attribute or column that labels edges")
 
 
 def graphs_from(path: str, arguments: Namespace, need_positive: bool = True) -> Collection:

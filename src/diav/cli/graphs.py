@@ -1,9 +1,9 @@
 """Find patterns in graphs, classify graphs by them, make a table of them, or convert graphs.
 
 examples:
-  diav graphs find patterns.json new.g
-  diav graphs classify patterns.json new.g
-  diav graphs table patterns.json molecules.sdf -o table.csv
+  diav graphs find benzene-rings.g benzene.g
+  diav graphs classify benzene-rings.g benzene.g
+  diav graphs table benzene-rings.g benzene.g -o table.csv
   diav graphs convert benzene.g -o benzene.pl
 
 PATTERNS is a file from `diav subdue --save`, or any file of connected graphs.
@@ -42,6 +42,9 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
     for name, summary in _ACTIONS.items():
         action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        example = next(line for line in str(__doc__).splitlines() if f"diav graphs {name} " in line)
+        action.epilog, action.formatter_class = f"example:\n{example}", parser.formatter_class
+        action.set_defaults(parser=action)
         add = action.add_argument
         if name != "convert":
             add("patterns", metavar="PATTERNS", help="saved patterns, or a file of connected graphs")
@@ -75,7 +78,7 @@ def run(arguments: Namespace) -> Report:
     patterns = replace(patterns, overlap=patterns.overlap or arguments.overlap)
     graphs = graphs_from(arguments.graphs, arguments, need_positive=False)
     if arguments.action == "find":
-        return _find(patterns, graphs)
+        return _find(patterns, graphs, arguments.json)
     return (_table if arguments.action == "table" else _classify)(patterns, graphs, arguments)
 
 
@@ -83,21 +86,21 @@ def _names(graphs: Graphs) -> list[str]:
     return list(graphs.names or map(str, range(1, len(graphs) + 1)))
 
 
-def _find(patterns: Patterns, graphs: Collection) -> Report:
+def _find(patterns: Patterns, graphs: Collection, quiet: bool) -> Report:
     lines, entries, names = [], [], _names(graphs)
     for pattern, host in patterns.hosts(graphs):
-        found = instances(pattern.graph, host, patterns.overlap)
+        found, searched = instances(pattern.graph, host, patterns.overlap), host.graphs
         holders = len({each.example for each in found})
         counts = f"{plural(len(found), 'instance')} in {holders:,} of {plural(len(graphs), 'graph')}"
         lines.append(f"{printable(pattern.name)}: {counts}")
         if not found and set(pattern.graph.directed) - set(host.graph.directed):
             lines.append("  Its edges and the graphs' differ in being directed. -undirected may help.")
-        for number, each in enumerate(found, 1):
+        for number, each in enumerate(() if quiet else found, 1):
             lines += [
                 f"  Instance {number} in graph {printable(names[each.example])}:",
-                *instance_lines(each, host),
+                *instance_lines(each, searched),
             ]
-        places = [{"graph": names[each.example], "vertices": vertex_ids(each, host)} for each in found]
+        places = [{"graph": names[each.example], "vertices": vertex_ids(each, searched)} for each in found]
         entries.append({"name": pattern.name, "graphs": holders, "instances": places})
     return Report(lines, {"patterns": entries})
 

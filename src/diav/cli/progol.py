@@ -2,12 +2,13 @@
 
 examples:
   diav progol family.pl --why "grandparent(ann,cy)"
-  diav progol mutagenesis.b --train split/train --test split/test -o clauses.png
-  diav progol task.pl --set c=6 --set nodes=1000 --cv 5 --time-limit 60
+  diav progol benzene-negs.b --test benzene-negs --save theory.json -o clauses.png
+  diav progol family.pl --set c=3 --set nodes=1000 --cv 3 --time-limit 60
 """
 
 from argparse import ArgumentParser, Namespace
 
+from diav.cli.jobs import add_job_options
 from diav.cli.options import add_picture_file, check_outputs
 from diav.cli.output import Report, terminal_picture
 from diav.core.errors import DiavError, located, plural
@@ -29,25 +30,28 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--test", metavar="STEM", help="measure accuracy on STEM.f and STEM.n")
     parser.add_argument("--cv", type=int, metavar="K", help="measure accuracy by K-fold cross-validation")
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="change a setting")
+    parser.add_argument("--seed", type=int, metavar="N", help="deals the folds and draws random instances")
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="keep the best theory so far")
     parser.add_argument(
         "--why", metavar="EXAMPLE", action="append", default=[], help="show an example's proof"
     )
     parser.add_argument("--save", metavar="THEORY", help="save the clauses as JSON")
-    parser.add_argument("--theory", metavar="THEORY", help="use saved clauses instead of learning")
+    parser.add_argument("--load", metavar="THEORY", help="use saved clauses instead of learning")
     parser.add_argument("--table", metavar="TABLE", help="write the examples with a column for each clause")
     add_picture_file(parser)
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Learn, measure, save and draw. All but the theory is printed as comments, so it is a program."""
-    check_outputs(arguments.output, [arguments.save, arguments.table], [arguments.task, arguments.theory])
+    check_outputs(arguments.output, [arguments.save, arguments.table], [arguments.task, arguments.load])
     with located(arguments.task):
-        theory = _loaded(arguments) if arguments.theory else _learned(arguments)
+        theory = _loaded(arguments) if arguments.load else _learned(arguments)
         folded = (
             None if arguments.cv is None else cross_validate(theory.task, arguments.cv, arguments.time_limit)
         )
     task = theory.task
+    check_outputs(arguments.output, [arguments.save, arguments.table], list(task.sources))
     scores = {
         "on the training examples": theory.train_accuracy,
         f"by {arguments.cv}-fold cross-validation": folded,
@@ -73,11 +77,13 @@ def run(arguments: Namespace) -> Report:
         "proofs": proofs,
         "seconds": theory.seconds,
     }
-    return Report([str(theory), "", *(f"% {remark}".rstrip() for remark in remarks)], data)
+    return Report(
+        [str(theory), "", *(f"% {line}".rstrip() for remark in remarks for line in remark.split("\n"))], data
+    )
 
 
 def _learned(arguments: Namespace) -> Theory:
-    settings: dict[str, Term] = {}
+    settings: dict[str, Term] = {} if arguments.seed is None else {"seed": arguments.seed}
     for setting in arguments.set:
         name, _, value = setting.partition("=")
         with located("--set"):
@@ -87,9 +93,9 @@ def _learned(arguments: Namespace) -> Theory:
 
 def _loaded(arguments: Namespace) -> Theory:
     if arguments.set or arguments.cv is not None:
-        raise DiavError("a saved theory is not learned again. Leave out --set and --cv, or --theory.")
-    with located(arguments.theory):
-        theory = Theory.parse(read_text(arguments.theory))
+        raise DiavError("a saved theory is not learned again. Leave out --set and --cv, or --load.")
+    with located(arguments.load):
+        theory = Theory.parse(read_text(arguments.load))
     return theory.on(read_task(arguments.task, arguments.train, arguments.test))
 
 

@@ -3,23 +3,24 @@
 examples:
   diav subdue benzene.g
   diav subdue -beam 4 -iterations 3 benzene.g -o report.html
-  diav subdue MUTAG --positive 1 -eval 3 --save patterns.json
+  diav subdue solvents.csv --target mixes_with_water --positive no -eval 3 --cv 3 --save patterns.json
 
-Each of the original's flags takes one dash or two.
+Each of the original's flags takes one dash or two, but for -output LEVEL, since --output is the picture.
 """
 
 import os
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import diav
 from diav.cli.graph_options import add_graph_options, graphs_from
+from diav.cli.jobs import add_job_options
 from diav.cli.options import check_outputs
 from diav.cli.output import Report
 from diav.core.errors import DiavError, listing, located, unknown
-from diav.core.words import natural_order
+from diav.core.words import natural_order, percent
 from diav.formats.files import STANDARD_INPUT, source_name, write_text
 from diav.graphs.findings import Findings, Named, discover
 from diav.graphs.g_format import g_text
@@ -27,6 +28,7 @@ from diav.graphs.listing import discovery_lines, parameter_lines
 from diav.graphs.options import MEASURES, Subdue
 from diav.graphs.patterns import graph_entry, read_patterns
 from diav.graphs.reading import FORMATS, read_increments, write_graphs
+from diav.graphs.validation import cross_validate
 
 _FLAGS: dict[str, tuple[type, str]] = {
     "beam": (int, "the children kept at each level (default: chosen by the search)"),
@@ -44,12 +46,15 @@ _FLAGS: dict[str, tuple[type, str]] = {
     "recursion": (bool, "also score recursive patterns"),
     "compress": (bool, "write the compressed graphs to GRAPHS.cmp"),
     "out": (str, "a file for each iteration's best pattern"),
-    "output": (str, "1 prints the best, 2 the list of the best (the default), 3 to 5 their instances too"),
+    "output": (
+        str,
+        "1 the best; 2 the list (the default); 3 instances too; 4 each new best; 5 each one tried",
+    ),
     "inc": (bool, "read GRAPHS_1.g, GRAPHS_2.g, ... as one graph, and measure by size"),
     "variables": (bool, SUPPRESS),
     "relations": (bool, SUPPRESS),
 }
-_METAVARS = {"eval": "MEASURE", "ps": "FILE", "out": "FILE", "output": "LEVEL", "threshold": "X"}
+_METAVARS = {"eval": "MEASURE", "ps": "FILE", "out": "FILE", "threshold": "X"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -67,6 +72,8 @@ def configure(parser: ArgumentParser) -> None:
     for name, (kind, words) in _FLAGS.items():
         if kind is bool:
             add(f"-{name}", f"--{name}", action="store_true", help=words)
+        elif name == "output":
+            add("-output", dest="level", metavar="LEVEL", help=words)
         else:
             add(f"-{name}", f"--{name}", type=kind, metavar=_METAVARS.get(name, "N"), help=words)
     add_graph_options(parser)
@@ -74,25 +81,46 @@ def configure(parser: ArgumentParser) -> None:
     add("-help", action="help", help=SUPPRESS)
     add("--time-limit", type=float, metavar="SECONDS", help="stop then, with the best so far")
     add("--save", metavar="PATTERNS", help="a JSON file of the patterns, for `diav graphs`")
-    add("-o", "--picture", help="an .svg, .png or .pdf picture, or an .html report with every view")
+    add(
+        "-o",
+        "--output",
+        metavar="PICTURE",
+        help="an .svg, .png or .pdf picture, or an .html report with every view",
+    )
     add("--view", choices=("substructures", "instances", "hierarchy"), help="what the picture shows")
+    add("--test", metavar="GRAPHS", help="other graphs to measure accuracy on")
+    add("--cv", type=int, metavar="K", help="measure accuracy by K-fold cross-validation")
+    add("--seed", type=int, default=0, metavar="N", help="deals the folds")
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Read, search, write what was asked for, and list the substructures."""
-    level, source = _level(arguments.output), arguments.graphs
-    if arguments.picture == STANDARD_INPUT or (arguments.view and not arguments.picture):
+    level, source = _level(arguments.level), arguments.graphs
+    if arguments.output == STANDARD_INPUT or (arguments.view and not arguments.output):
         raise DiavError("graphs are drawn in a file. Name it with -o picture.png.")
+    if arguments.output in (*"12345",):
+        raise DiavError(
+            f"this names the picture. For the level of detail, write -output {arguments.output}.", "--output"
+        )
     if arguments.compress and source == STANDARD_INPUT:
         raise DiavError("-compress writes beside the input file. Give a file, not standard input.")
     packed = f"{os.path.normpath(source)}.cmp" if arguments.compress else None
-    check_outputs(arguments.picture, [arguments.out, arguments.save, packed], [source, arguments.ps])
+    check_outputs(
+        arguments.output, [arguments.out, arguments.save, packed], [source, arguments.ps, arguments.test]
+    )
     options = _options(arguments)
+    test = graphs_from(arguments.test, arguments, need_positive=False) if arguments.test else None
     graphs = (
         read_increments(source, arguments.undirected) if arguments.inc else graphs_from(source, arguments)
     )
     with located(source_name(source)):
-        found = discover(graphs, options)
+        folded = (
+            None if arguments.cv is None else cross_validate(graphs, options, arguments.cv, arguments.seed)
+        )
+        found = discover(graphs, replace(options, trace=level > 3))
+    tested = None if test is None else float((found.patterns.predict(test) == test.positive).mean())
+    scores = {f"by {arguments.cv}-fold cross-validation": folded, "on the test graphs": tested}
     notes = list(graphs.notes)
     if graphs.classes and graphs.positive.all() and not (arguments.positive or arguments.negative):
         classes = listing(natural_order(set(graphs.classes)))
@@ -107,11 +135,19 @@ def run(arguments: Namespace) -> Report:
         "",
         *(() if arguments.json else discovery_lines(found, options, level)),
         *(f"Note: {note}" for note in notes),
+        *(f"Accuracy {how}: {percent(share)}." for how, share in scores.items() if share is not None),
         *_write(found, arguments, packed),
         f"SUBDUE done (elapsed time = {found.seconds:.2f} seconds).",
     ]
     patterns = [_entry(named, found) for named in found.named if named.step in found.iterations]
-    return Report(lines, {"patterns": patterns, "seconds": found.seconds, "notes": [*notes, *found.notes]})
+    data = {
+        "patterns": patterns,
+        "test_accuracy": folded if tested is None else tested,
+        "cv_accuracy": folded,
+        "seconds": found.seconds,
+        "notes": [*notes, *found.notes],
+    }
+    return Report(lines, data)
 
 
 def _level(text: str | None) -> int:
@@ -141,11 +177,11 @@ def _write(found: Findings, arguments: Namespace, packed: str | None) -> list[st
         write_graphs(found.compressed, packed)
     if arguments.save:
         found.patterns.save(arguments.save)
-    if arguments.picture:
+    if arguments.output:
         found.picture(arguments.view or "substructures", os.path.basename(arguments.graphs)).save(
-            arguments.picture
+            arguments.output
         )
-    return [f"Wrote {path}." for path in (arguments.out, packed, arguments.save, arguments.picture) if path]
+    return [f"Wrote {path}." for path in (arguments.out, packed, arguments.save, arguments.output) if path]
 
 
 def _entry(named: Named, found: Findings) -> dict[str, Any]:

@@ -52,10 +52,15 @@ def extended(host: Host, form: Form, near: int, far: int, kind: int) -> tuple[Fo
         source << SOURCE | target << TARGET | label << 1 | (way != UNDIRECTED),
     )
     child.labels[: len(form.labels)], child.edges[:-1] = form.labels, form.edges
-    order = np.arange(size, dtype=np.int32)
-    host.run(_renumber)(child.labels, child.edges, child.colours, order)
-    child.edges.sort()
-    return child, order
+    return child, standard(host, child)
+
+
+def standard(host: Host, form: Form) -> Ints:
+    """Renumber a pattern in place, fill in its colours, and give the old number of each vertex."""
+    order = np.arange(len(form.labels), dtype=np.int32)
+    host.run(_renumber)(form.labels, form.edges, form.colours, order)
+    form.edges.sort()
+    return order
 
 
 @kernel
@@ -67,8 +72,13 @@ def _renumber(labels: Ints, edges: Longs, colours: Ints, order: Ints) -> None:
     old = scratch(np.zeros(size, np.int64))
     for vertex in range(size):
         signature[vertex] = old[vertex] = labels[vertex]
+    stalks = scratch(np.zeros(size, np.int64))
+    for edge in edges:
+        source, target = edge >> SOURCE, edge >> TARGET & VERTEX_MASK
+        stalks[source] = -1 if stalks[source] else target + 1
+        stalks[target] = -1 if stalks[target] else source + 1
     for place in range(size):
-        if place == 0 or cell[order[place]] != place:
+        if place == 0 or (cell[order[place]] != place and not _part_leaves(cell, stalks, order, place - 1)):
             if place:
                 signature[order[place - 1]] = -1
             _split(cell, signature, order)
@@ -85,6 +95,22 @@ def _renumber(labels: Ints, edges: Longs, colours: Ints, order: Ints) -> None:
         if source > target and not edges[index] & 1:
             source, target = target, source
         edges[index] = source << SOURCE | target << TARGET | edges[index] & TAG_MASK
+
+
+@kernel
+def _part_leaves(cell: Longs, stalks: Longs, order: Ints, start: int) -> bool:
+    """Part a cell at once if it holds leaves of one vertex, whose order changes nothing else.
+
+    `stalks` has, for a leaf, one more than the number of its neighbour.
+    """
+    stop = start
+    while stop < len(order) and cell[order[stop]] == start:
+        if not 0 < stalks[order[stop]] == stalks[order[start]]:
+            return False
+        stop += 1
+    for place in range(start, stop):
+        cell[order[place]] = place
+    return True
 
 
 @kernel

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from diav.core.errors import DiavError
 from diav.graphs.graph import Graph, Graphs, Ints
 from diav.graphs.host import Longs
 from diav.graphs.result import Instance
+
+MOST_COPIES = 10_000_000
 
 
 class Members(NamedTuple):
@@ -81,6 +84,11 @@ def _copies(ends: Ints, edges: Longs, shared: Ints, sharers: Longs) -> tuple[Lon
     order = np.argsort(shared, kind="stable")
     first, stop = (np.searchsorted(shared[order], ends[edges], side) for side in ("left", "right"))
     counts = stop - first
+    if counts.sum() > MOST_COPIES:
+        raise DiavError(
+            f"overlapping instances share a vertex with so many edges that compressing would make over "
+            f"{MOST_COPIES:,} copies of them. Leave out overlap."
+        )
     places = np.arange(counts.sum()) + np.repeat(stop - counts.cumsum(), counts)
     return np.repeat(edges, counts), sharers[order][places]
 

@@ -12,6 +12,7 @@ from diav.core.errors import DiavError, listing, unknown
 from diav.core.words import number_text
 from diav.graphs.collection import EDGE, VERTEX, Builder, Collection
 from diav.graphs.graph import Graph
+from diav.jit.progress import report
 
 
 def from_networkx(
@@ -24,6 +25,7 @@ def from_networkx(
     target = _key("graph", target, (graph.graph for graph in graphs)) if target else "class"
     builder = Builder()
     for graph in graphs:
+        report("Reading graphs")
         builder.open(name=str(graph.name), label=_text(graph.graph.get(target, "")))
         # GraphML keeps an attribute's default apart from the items that take it.
         default = graph.graph.get("node_default", {}).get(vertex_key, VERTEX)
@@ -64,7 +66,7 @@ def parse_graphml(data: bytes) -> list[Any]:
             ]
     except ParseError as error:
         raise DiavError("this is not valid XML. Export the GraphML again.", line=error.position[0]) from None
-    except (nx.NetworkXError, LookupError, ValueError, TypeError, AttributeError) as error:
+    except (nx.NetworkXError, LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise DiavError(
             f"networkx cannot read it as GraphML ({listing([error])}). Export it again."
         ) from None

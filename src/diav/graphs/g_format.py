@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,11 +13,15 @@ from diav.core.examples import NEGATIVE, POSITIVE
 from diav.core.words import number_text, to_number
 from diav.graphs.collection import Builder, Collection
 from diav.graphs.graph import Graph
+from diav.jit.progress import report
 
 _TOKEN = re.compile(r'"[^"]*"|%.*|[^\s%]+')
 _BARE = re.compile(r'[^\s%"][^\s%]*')
+_LABEL = re.compile(rf'"[^"]*"|{_BARE.pattern}')
 _HEXADECIMAL = re.compile(r"[+-]?0[xX][0-9a-fA-F]{1,100}")
 _WHOLE = re.compile(r"[+-]?[0-9]{1,100}")
+_REFERENCE = re.compile(r"&#([0-9]{1,7});")
+"""The format has no escape, so within quotes this stands for a character, as in XML."""
 _MARKERS = {"XP": True, "XN": False, "PS": True, "S": True}
 _FORMS = {"v": "v ID LABEL", **{kind: f"{kind} ID ID LABEL" for kind in "due"}}
 
@@ -44,6 +49,8 @@ def _add(builder: Builder, text: str, undirected: bool, continuing: bool) -> Non
     arrows = {"d": True, "u": False, "e": not undirected}
     try:
         while at < count:
+            if not at & 0xFFFC:
+                report("Reading graphs", at / count)
             if (kind := tokens[at]) == "v":
                 builder.vertex(whole(tokens[at + 1]), label(tokens[at + 2]))
                 at += 3
@@ -101,7 +108,9 @@ def _label(token: str) -> str:
     if token[0] == '"':
         if len(token) < 2 or token[-1] != '"':
             raise DiavError("a label's double quote is never closed. Close it.")
-        return token if _is_bare(token[1:-1]) else token[1:-1]
+        return (
+            token if _is_bare(token[1:-1]) and "&#" not in token else _REFERENCE.sub(_character, token[1:-1])
+        )
     if _WHOLE.fullmatch(token):
         return str(int(token))
     if _HEXADECIMAL.fullmatch(token):
@@ -110,15 +119,20 @@ def _label(token: str) -> str:
     return token if number is None or math.isinf(number) else number_text(number)
 
 
+def _character(reference: re.Match[str]) -> str:
+    return chr(code) if (code := int(reference[1])) <= sys.maxunicode else reference[0]
+
+
 def _is_bare(label: str) -> bool:
     return bool(_BARE.fullmatch(label)) and _label(label) == label
 
 
 def label_token(label: str) -> str:
-    """A label as a file holds it. The format has no escape, so a quote within quotes becomes a curly one."""
-    if _is_bare(label) or (re.fullmatch('"[^"]*"', label) and _is_bare(label[1:-1])):
+    """A label as a file holds it."""
+    if label.isprintable() and _LABEL.fullmatch(label) and _label(label) == label:
         return label
-    return '"' + label.replace('"', "”") + '"'
+    letters = (c if c.isprintable() and c != '"' else f"&#{ord(c)};" for c in label.replace("&#", "&#38;#"))
+    return f'"{"".join(letters)}"'
 
 
 def graph_lines(graph: Graph, ids: Sequence[object] = ()) -> list[str]:

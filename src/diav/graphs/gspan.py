@@ -4,6 +4,7 @@ import re
 
 from diav.core.errors import DiavError
 from diav.graphs.collection import EDGE, Builder, Collection
+from diav.jit.progress import report
 
 _COMMENT = re.compile(r"[#%]|x\b")
 """`x` lines list where a mined pattern occurs."""
@@ -13,6 +14,8 @@ def parse_gspan(text: str) -> Collection:
     """The graphs. A word after a graph's number is its class."""
     builder = Builder()
     for number, line in enumerate(text.split("\n"), 1):
+        if not number & 0xFFFF:
+            report("Reading graphs")
         try:
             match line.split():
                 case ["v", key, label]:

@@ -1,6 +1,7 @@
 """A discovery as text, in the layout of the original SUBDUE."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def parameter_lines(
 
 
 def discovery_lines(found: Discovery, options: Subdue, level: int = 2) -> Iterator[str]:
-    """Level 1 gives each iteration's best, 2 its list of the best, and 3 or more their instances too."""
+    """Level 1 gives each iteration's best, 2 its list of the best, 3 their instances too, 4 and 5 a trace."""
     for side, sign in _SIDES:
         if count := (found.graphs.positive == sign).sum():
             yield f"Read {count} total {side} graphs"
@@ -61,6 +62,7 @@ def discovery_lines(found: Discovery, options: Subdue, level: int = 2) -> Iterat
             yield from (f"----- Iteration {number} -----", "")
         yield from _sizes(step, options.measure == "mdl")
         yield from (f"{step.n_labels} unique labels", "", f"{step.n_initial} initial substructures", "")
+        yield from _trace(step, options, level) if level > 3 else ()
         yield from () if level == 1 else (f"Best {len(step.best)} substructures:", "")
         for rank, substructure in enumerate(step.best[: 1 if level == 1 else None], 1):
             yield from _entry("Best" if level == 1 else f"({rank})", substructure, step.graphs, level > 2)
@@ -69,6 +71,27 @@ def discovery_lines(found: Discovery, options: Subdue, level: int = 2) -> Iterat
     if not found.iterations:
         yield from ("No substructures found.", "")
     yield from (f"Note: {note}" for note in found.notes)
+
+
+def _trace(step: Iteration, options: Subdue, level: int) -> Iterator[str]:
+    """A count of the patterns extended and each new best and, at level 5, every pattern in the beam."""
+    best, extended = -inf, 0
+    for one in step.considered:
+        counts = f"value = {one.value:.6g}, pos instances = {one.positives}, neg instances = {one.negatives}"
+        if level > 4:
+            yield from (f"Considering Substructure: {counts}", *_pattern(one.pattern), "")
+        if one.extended:
+            extended += 1
+            left = options.limit and f"{options.limit - extended} substructures left to be considered"
+            yield left or f"{extended} substructures extended"
+        if one.value > best and one.pattern.n_vertices >= options.minsize:
+            best = one.value
+            yield from (f"New best Substructure: {counts}", *_pattern(one.pattern), "")
+    yield ""
+
+
+def _pattern(pattern: Graph) -> list[str]:
+    return [f"  Graph({pattern.n_vertices}v,{pattern.n_edges}e):", *_indented(pattern)]
 
 
 def _sizes(step: Iteration, with_bits: bool) -> Iterator[str]:
@@ -91,10 +114,9 @@ def _entry(rank: str, found: Substructure, graphs: Graphs, with_instances: bool)
             yield f"{'':18}{side} instances = {len(each)}, {side} examples = {len(examples)}"
     else:
         yield f"{head}, pos instances = {len(sides[0])}, neg instances = {len(sides[1])}"
-    yield f"  Graph({found.pattern.n_vertices}v,{found.pattern.n_edges}e):"
-    yield from _indented(found.pattern)
+    yield from _pattern(found.pattern)
     if found.recursion is not None:
-        yield f"    re {printable(label_token(found.recursion))}"
+        yield f"    re {label_token(found.recursion)}"
     yield ""
     for (side, sign), each in zip(_SIDES, sides, strict=True):
         if with_instances and each:
@@ -113,10 +135,16 @@ def vertex_ids(instance: Instance, graphs: Graphs) -> list[str]:
 
 def instance_lines(instance: Instance, graphs: Graphs) -> list[str]:
     """An instance as `v`, `d` and `u` lines."""
-    part = graphs.graph.part(np.array(instance.vertices), np.array(instance.edges, int))
+    graph, edges = graphs.graph, list(instance.edges)
+    place = {vertex: at for at, vertex in enumerate(instance.vertices)}
+    sources, targets = (
+        np.array([place[end] for end in ends[edges].tolist()], np.int32)
+        for ends in (graph.sources, graph.targets)
+    )
+    labels = graph.vertex_labels[list(instance.vertices)]
+    part = Graph(graph.labels, labels, sources, targets, graph.edge_labels[edges], graph.directed[edges])
     return _indented(part, vertex_ids(instance, graphs))
 
 
 def _indented(graph: Graph, ids: Sequence[str] = ()) -> list[str]:
-    lines = graph_lines(graph, ids)
-    return ["    " + (line if line.isprintable() else repr(line)[1:-1]) for line in lines]
+    return [f"    {line}" for line in graph_lines(graph, [printable(key) for key in ids])]

@@ -2,11 +2,13 @@
 
 As in Ullmann (1976), a vertex is tried only if it has enough edges of each kind. Interchangeable
 leaves and parallel edges are matched in one order only, so a star does not cost a factorial.
+Other symmetries are the business of `shortcuts`.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +18,16 @@ from diav.graphs.graph import Flags, Graph, Graphs, Ints
 from diav.graphs.growth import choose
 from diav.graphs.host import Adjacency, Host, Longs, Rows, adjacency, recoded, used_labels
 from diav.graphs.result import Instance
+from diav.graphs.shortcuts import lower_images, lower_twins, near_odd_rings
 from diav.jit.kernel import kernel
 from diav.jit.progress import report
 
 MOST_INSTANCES = 2_000_000
 STEPS = 200_000
 """The steps between two reports of progress."""
+
+_EASY_ROOTS = 200
+"""A match is hard if those steps do not get it past so many roots."""
 
 NEAR, FAR, KIND, EDGE, OPENS, FOLLOWS, TWINS = range(7)
 FIRST, DISJOINT, ALL = range(3)
@@ -41,23 +47,28 @@ class Plan(NamedTuple):
 
 
 class State(NamedTuple):
-    """Where a search stands, so that it can go on. `at` holds the next root and the depth."""
+    """Where a search stands, so that it can go on. `at` holds the next root and the depth.
+
+    `taken` vertices are out of use for good. `lower` and `twins` are as in `shortcuts`, or all -1.
+    """
 
     at: Longs
     image: Ints
     cursor: Ints
     used: Flags
     done: Flags
+    taken: Flags
+    lower: Ints
+    twins: Ints
 
 
 def instances(
-    pattern: Graph, graphs: Graphs, overlap: bool = False, give_up: Callable[[], bool] = bool
+    pattern: Graph, host: Host, overlap: bool = False, give_up: Callable[[], bool] = bool
 ) -> list[Instance]:
     """Instances of a connected pattern that share no vertex or, with `overlap`, all the distinct ones.
 
     Once `give_up()` is true, those found so far are returned.
     """
-    host = Host(graphs)
     if not overlap:
         rows = plenty(host, pattern, occurrences(host, pattern, DISJOINT, None, give_up))
         order, count = choose(host, rows)
@@ -74,15 +85,14 @@ def instances(
     return listed(host, rows.joined(waiting).distinct())
 
 
-def covered(pattern: Graph, graphs: Graphs) -> Flags:
+def covered(pattern: Graph, host: Host) -> Flags:
     """Whether a connected pattern occurs in each example."""
-    host = Host(graphs)
     return host.covered(occurrences(host, pattern, FIRST))
 
 
 def isomorphic(one: Graph, other: Graph) -> bool:
     """Whether two connected graphs differ only in their numbering."""
-    return _census(one) == _census(other) and bool(covered(one, Graphs.of([other]))[0])
+    return _census(one) == _census(other) and bool(covered(one, Host(Graphs.of([other])))[0])
 
 
 def _census(graph: Graph) -> tuple[Counter[tuple[str, int]], Counter[tuple[str, bool]]]:
@@ -110,8 +120,7 @@ def occurrences(
 
 def plenty(host: Host, pattern: Graph, known: Rows) -> Rows:
     """Known occurrences, and as many others as work in proportion to the graph will find."""
-    turns = iter(range(host.graph.n_edges * 100 // STEPS + 1))
-    found = list(batches(host, pattern, ALL, None, lambda: next(turns, None) is None))
+    found = list(islice(batches(host, pattern, ALL), host.graph.n_edges * 100 // STEPS + 2))
     return known.joined(found).distinct()
 
 
@@ -130,18 +139,38 @@ def batches(
         (host.graph.vertex_labels == pattern.vertex_labels[plan.root]) & ~done[host.example_of]
     )
     image, cursor = np.zeros(pattern.n_vertices, np.int32), np.zeros(pattern.n_edges + 1, np.int32)
-    state = State(np.array([0, -1], np.int64), image, cursor, np.zeros(host.graph.n_vertices, bool), done)
+    used, taken = np.zeros((2, host.graph.n_vertices), bool)
+    lower, twins = np.full(pattern.n_vertices, -1, np.int32), np.full(host.graph.n_vertices, -1, np.int32)
+    state = State(np.array([0, -1], np.int64), image, cursor, used, done, taken, lower, twins)
     room = STEPS // (pattern.n_vertices + pattern.n_edges) + 1
     vertices, edges = (
         np.empty((room, pattern.n_vertices), np.int32),
         np.empty((room, pattern.n_edges), np.int32),
     )
+    hard_turns = 0
     while state.at[0] < len(roots) or state.at[1] >= 0:
+        before = int(state.at[0])
         count = host.run(_match)(host.adjacency, host.example_of, plan, roots, mode, state, vertices, edges)
         yield host.rows(vertices[:count].copy(), edges[:count].copy())
         report("Matching a pattern", int(state.at[0]) / len(roots))
         if (state.at[0] < len(roots) or state.at[1] >= 0) and give_up():
             return
+        # The shortcuts take about a turn for every 10,000 edges, so they wait until that much has been lost.
+        hard = state.at[0] - before < _EASY_ROOTS and state.at[1] >= 0
+        if hard and (hard_turns := hard_turns + 1) == 2 + host.graph.n_edges // 10_000:
+            _take_shortcuts(host, pattern, plan, mode, state)
+
+
+def _take_shortcuts(host: Host, pattern: Graph, plan: Plan, mode: int, state: State) -> None:
+    """Start the present root again, with less to try. Leaves keep the order that the plan gives them."""
+    opened = plan.steps[plan.steps[:, OPENS] == 1, FAR]
+    inner = opened[np.diff(plan.offsets)[opened] > 1].tolist()
+    state.lower[:] = lower_images(host, pattern, [plan.root, *inner])
+    if mode != ALL:
+        state.twins[:] = lower_twins(host)
+    if near_odd_rings(host, adjacency(pattern)).any():
+        state.taken[:] |= ~near_odd_rings(host, host.adjacency)
+    state.used[:], state.at[:] = state.taken, (state.at[0] - 1, -1)
 
 
 def _plan(host: Host, pattern: Graph) -> Plan:
@@ -196,7 +225,7 @@ def _match(
 ) -> int:
     """Go on for a while. `cursor[d]` is one past the slot that step `d` took, or 0 if it has tried none."""
     offsets, fars, edge_of, kinds, _ = graph
-    at, image, cursor, used, done = state
+    at, image, cursor, used, done, taken, lower, lower_twin = state
     steps, root, own_offsets, own_kinds = plan
     following, depth, count, work = at[0], at[1], 0, 0
     while work < STEPS and count < len(vertices) and (depth >= 0 or following < len(roots)):
@@ -205,7 +234,7 @@ def _match(
             vertex = roots[following]
             following += 1
             if not (used[vertex] or done[example_of[vertex]]) and _fits(
-                own_offsets, own_kinds, root, offsets, kinds, vertex
+                own_offsets, own_kinds, root, graph, taken, vertex
             ):
                 image[root], used[vertex], cursor[0], depth = vertex, True, 0, 0
             continue
@@ -216,6 +245,8 @@ def _match(
                 edges[count, steps[index, EDGE]] = edge_of[cursor[index] - 1]
             count += 1
             if mode != ALL:
+                for place in range(len(image)):
+                    taken[image[place]] = True
                 done[example_of[image[root]]], depth = mode == FIRST, -1
                 continue
         else:
@@ -224,9 +255,10 @@ def _match(
             twins, found = steps[depth, TWINS], False
             while not found and slot + twins < offsets[near + 1] and kinds[slot + twins] <= kind:
                 if kinds[slot] == kind and steps[depth, OPENS]:
-                    found = not used[fars[slot]] and _fits(
-                        own_offsets, own_kinds, far, offsets, kinds, fars[slot]
-                    )
+                    vertex, twin = fars[slot], lower_twin[fars[slot]]
+                    found = not used[vertex] and (lower[far] < 0 or image[lower[far]] < vertex)
+                    found = found and (twin < 0 or used[twin] or own_offsets[far + 1] - own_offsets[far] < 2)
+                    found = found and _fits(own_offsets, own_kinds, far, graph, taken, vertex)
                 elif kinds[slot] == kind:
                     found = fars[slot] == image[far]
                 slot += 1
@@ -244,11 +276,11 @@ def _match(
 
 
 @kernel
-def _fits(own_offsets: Ints, own_kinds: Longs, own: int, offsets: Ints, kinds: Longs, vertex: int) -> bool:
-    """Whether a vertex has as many edges of each kind as one of the pattern's has."""
+def _fits(own_offsets: Ints, own_kinds: Longs, own: int, graph: Adjacency, taken: Flags, vertex: int) -> bool:
+    """Whether a vertex has as many free edges of each kind as one of the pattern's has."""
     wanted = own_offsets[own]
-    for slot in range(offsets[vertex], offsets[vertex + 1]):
-        if wanted == own_offsets[own + 1] or kinds[slot] > own_kinds[wanted]:
+    for slot in range(graph.offsets[vertex], graph.offsets[vertex + 1]):
+        if wanted == own_offsets[own + 1] or graph.kind[slot] > own_kinds[wanted]:
             break
-        wanted += kinds[slot] == own_kinds[wanted]
+        wanted += graph.kind[slot] == own_kinds[wanted] and not taken[graph.far[slot]]
     return bool(wanted == own_offsets[own + 1])

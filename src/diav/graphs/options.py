@@ -1,6 +1,7 @@
 """SUBDUE's options, under the original's names."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 from diav.core.errors import DiavError, unknown
 from diav.graphs.graph import Graph
@@ -24,6 +25,7 @@ class Subdue:
     recursion: also score patterns whose instances are chained by edges of one label.
     predefined: patterns with which to compress before the search.
     time_limit: the seconds after which the best so far is returned.
+    trace: keep each pattern that was considered.
     """
 
     beam: int | None = None
@@ -40,12 +42,15 @@ class Subdue:
     recursion: bool = False
     predefined: tuple[Graph, ...] = ()
     time_limit: float | None = None
+    trace: bool = False
 
     def __post_init__(self) -> None:
         for name in ("beam", "limit", "nsubs", "minsize", "maxsize", "time_limit"):
-            if (value := getattr(self, name)) is not None and not value > 0:
-                raise DiavError(f"{name} is {value}. Give a number above 0.")
-        if self.iterations < 0:
+            value = getattr(self, name)
+            kind, noun = (Real, "number") if name == "time_limit" else (Integral, "whole number")
+            if value is not None and (not isinstance(value, kind) or not getattr(self, name) > 0):
+                raise DiavError(f"{name} is {value!r}. Give a {noun} above 0.")
+        if not isinstance(self.iterations, Integral) or self.iterations < 0:
             raise DiavError(
                 f"iterations is {self.iterations}. Give a count, or 0 for as many as gain anything."
             )

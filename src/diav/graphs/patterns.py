@@ -1,6 +1,7 @@
 """Patterns apart from the graphs that they came from: they save, load, and are looked for in new graphs."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,13 +13,15 @@ from numpy.typing import NDArray
 from diav.core.column import Column
 from diav.core.errors import DiavError, located
 from diav.core.examples import Examples
-from diav.formats.files import FilePath, source_name, write_text
-from diav.formats.model import parse_document, undamaged
-from diav.formats.text import read_text
+from diav.core.words import printable
+from diav.formats.document import head, parse_document, undamaged
+from diav.formats.files import FilePath, read_bytes, source_name, write_text
+from diav.formats.text import plain_text
 from diav.graphs.compress import compress
-from diav.graphs.graph import Flags, Graph, Graphs
+from diav.graphs.graph import Flags, Graph
+from diav.graphs.host import Host, adjacency
 from diav.graphs.match import covered, instances
-from diav.graphs.reading import read_graphs
+from diav.graphs.reading import BINARY_TABLES, read_graphs
 from diav.graphs.result import Instance
 from diav.jit.progress import report
 
@@ -46,11 +49,13 @@ class Patterns:
     overlap: bool = False
 
     def __post_init__(self) -> None:
+        if len(set(self.names)) < len(self.names):
+            raise DiavError("two patterns have one name. Give each its own.")
         for pattern in self.patterns:
             graph = pattern.graph
             if not graph.n_vertices or len(reached(graph, [0], graph.n_vertices)) < graph.n_vertices:
                 raise DiavError(
-                    f"the pattern {pattern.name} is empty or in pieces. Give one connected graph."
+                    f"the pattern {printable(pattern.name)} is empty or in pieces. Give one connected graph."
                 )
 
     @classmethod
@@ -63,9 +68,9 @@ class Patterns:
     def names(self) -> list[str]:
         return [pattern.name for pattern in self.patterns]
 
-    def hosts(self, source: Any) -> Iterator[tuple[Pattern, Graphs]]:
+    def hosts(self, source: Any) -> Iterator[tuple[Pattern, Host]]:
         """Each pattern with the graphs to look in, which are compressed if it holds earlier patterns."""
-        plain: Graphs = read_graphs(source, need_positive=False)
+        plain = Host(read_graphs(source, need_positive=False))
         packed, labels, waiting = plain, set[str](), list[Pattern]()
         for index, pattern in enumerate(self.patterns):
             report("finding patterns", index / len(self.patterns))
@@ -73,7 +78,7 @@ class Patterns:
             while built and waiting:
                 earlier = waiting.pop(0)
                 if found := instances(earlier.graph, packed, self.overlap):
-                    packed = compress(packed, found, str(earlier.label))[0]
+                    packed = Host(compress(packed.graphs, found, str(earlier.label))[0])
             yield pattern, packed if built else plain
             if pattern.label:
                 labels.add(pattern.label)
@@ -81,7 +86,7 @@ class Patterns:
 
     def find(self, source: Any) -> dict[str, list[Instance]]:
         """Each pattern's instances."""
-        return {p.name: instances(p.graph, graphs, self.overlap) for p, graphs in self.hosts(source)}
+        return {p.name: instances(p.graph, host, self.overlap) for p, host in self.hosts(source)}
 
     def transform(self, source: Any, counts: bool = False) -> NDArray[np.int64]:
         """1 where a pattern occurs, or else its count of instances. Shape (graphs, patterns)."""
@@ -114,21 +119,19 @@ class Patterns:
             {"name": name, "label": label, "decides": decides, **graph_entry(graph)}
             for name, graph, label, decides in self.patterns
         ]
-        head = {"format": "diav", "kind": KIND, "version": VERSION, "overlap": self.overlap}
-        write_text(path, json.dumps(head | {"patterns": entries}) + "\n")
+        document = head(KIND, VERSION) | {"overlap": self.overlap, "patterns": entries}
+        write_text(path, json.dumps(document) + "\n")
 
 
 def reached(graph: Graph, seeds: list[int], most: int) -> list[int]:
     """The seeds and then the vertices nearest to them, up to `most`."""
-    found, seen = seeds[:most], np.zeros(graph.n_vertices, bool)
-    while len(found) < most:
-        seen[found] = True
-        crossing = seen[graph.sources] != seen[graph.targets]
-        if not crossing.any():
-            break
-        beyond = np.where(seen[graph.sources], graph.targets, graph.sources)[crossing]
-        found += np.unique(beyond).tolist()[: most - len(found)]
-    return found
+    offsets, fars, *_ = adjacency(graph)
+    found, ring = dict.fromkeys(seeds[:most]), seeds[:most]
+    while ring and len(found) < most:
+        beyond = {far for near in ring for far in fars[offsets[near] : offsets[near + 1]].tolist()}
+        ring = sorted(far for far in beyond if far not in found)[: most - len(found)]
+        found.update(dict.fromkeys(ring))
+    return list(found)
 
 
 def graph_entry(graph: Graph) -> dict[str, Any]:
@@ -136,16 +139,13 @@ def graph_entry(graph: Graph) -> dict[str, Any]:
     return {"vertices": graph.vertices(), "edges": graph.edges()}
 
 
-def is_saved_patterns(text: str) -> bool:
-    """Whether `Patterns.save` wrote the text."""
-    return bool(re.search(rf'"kind":\s*"{KIND}"', text))
-
-
 def read_patterns(path: FilePath, undirected: bool = False) -> Patterns:
     """Saved patterns, or the graphs of any file as patterns."""
     with located(source_name(path)):
-        if not is_saved_patterns(text := read_text(path)):
-            return Patterns.of(path, undirected=undirected)
+        data = None if os.path.isdir(path) else read_bytes(path)
+        text = plain_text(data) if data and not os.fspath(path).lower().endswith(BINARY_TABLES) else ""
+        if not re.match(r'\s*\{\s*"', text):
+            return Patterns.of(read_graphs(path, undirected=undirected, data=data))
         document = parse_document(text, KIND, VERSION)
         with undamaged("file of substructures"):
             return Patterns(tuple(map(_pattern, document["patterns"])), bool(document["overlap"]))

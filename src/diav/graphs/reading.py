@@ -22,7 +22,9 @@ from diav.graphs.tu import EDGES, read_tu
 
 Classes = str | int | Iterable[str | int] | None
 
-FORMATS = "a .g, gSpan, JSON, GraphML, SMILES or SDF file, a table of SMILES, or a TU Dortmund folder"
+FORMATS = (
+    "a .g, gSpan, JSON, GraphML, SMILES or SDF file, a table of SMILES or edges, or a TU Dortmund folder"
+)
 
 _START = r"\A(?:\s|[#%].*+)*+"
 _SIGNS = {
@@ -30,11 +32,12 @@ _SIGNS = {
     "json": r'\A\s*(?:\[\s*[{\]]|\{\s*")',
     "gspan": _START + r"t\s",
     "sdf": r"(?m)^M  END",
+    "header": _START + r"(?:.*+\n){0,9}?(?i:.*smiles|(?=.*\b(?:source|from|src)\b).*\b(?:target|to|dst)\b)",
     "g": r"(?m)^[ \t]*+(?:[vdue]\s+[0-9]|X[PN]\b)",
     "smiles": _START
     + r"(?:\[[^\s\]]+\]|Cl|Br|[BCNOPSFIbcnops*])(?:\[[^\s\]]+\]|[BCNOPSFIbcnopslr*0-9()=#$:/\\.%+-])*+(?!\S)",
-    "table": _START + r".*(?i:smiles)",
 }
+BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet")
 _ENDINGS = {".smi": "smiles", ".smiles": "smiles", ".sdf": "sdf", ".csv": "table", ".tsv": "table"}
 """For a file whose content is too damaged to tell."""
 
@@ -49,18 +52,24 @@ def read_graphs(
     edge_label: str | None = None,
     undirected: bool = False,
     need_positive: bool = True,
+    data: bytes | None = None,
 ) -> Collection:
-    """Read a path, a networkx graph, or a sequence of graphs, RDKit molecules or SMILES strings.
+    """Read a path, a networkx graph, a data frame, or a sequence of graphs, RDKit molecules or SMILES.
 
     positive, negative: classes. With neither, all graphs are positive but those after `XN`.
     target: the column, SDF field or networkx graph attribute that holds the class.
-    vertex_label, edge_label: the networkx or GraphML attributes that hold labels.
-    undirected: read a .g file's `e` edges, and a TU folder's one-way edges, as undirected.
+    vertex_label, edge_label: the networkx or GraphML attributes, or the column, that hold labels.
+    undirected: read a .g file's `e` edges, a table's edges and a TU folder's one-way edges, as undirected.
     need_positive: refuse a .g file with only negative examples.
+    data: the file's content if that was read already, since a pipe cannot be read twice.
     """
     is_path = isinstance(source, str | os.PathLike)
     with located(source_name(source) if is_path else None):
-        found = _file(source, target, undirected, need_positive and not positive) if is_path else source
+        found = source
+        if is_path:
+            found = _file(source, data, target, edge_label, undirected, need_positive and not positive)
+        elif len(getattr(source, "columns", ())) > 1:
+            found = _table(source, None, target, edge_label, undirected)
         if not isinstance(found, Graphs):
             found = _objects(found, vertex_label, edge_label, target)
         if not isinstance(found, Collection):
@@ -75,14 +84,35 @@ def _listed(classes: Classes) -> list[str]:
     return [] if classes is None else [str(classes)]
 
 
-def _file(path: FilePath, target: str | None, undirected: bool, need_positive: bool) -> Any:
+def _table(
+    source: Any, data: bytes | None, target: str | None, edge_label: str | None, undirected: bool
+) -> Collection:
+    from diav.graphs.tables import from_table
+
+    return from_table(source, data, target, edge_label, undirected)
+
+
+def _format(text: str, ending: str) -> str | None:
+    """What looks like a table's header may be a comment or a name, unless the file is named as one."""
+    signs = [kind for kind in _SIGNS if kind != "header" or _ENDINGS.get(ending) == "table"] + ["header"]
+    return next((kind for kind in signs if re.search(_SIGNS[kind], text)), _ENDINGS.get(ending))
+
+
+def _file(
+    path: FilePath,
+    data: bytes | None,
+    target: str | None,
+    edge_label: str | None,
+    undirected: bool,
+    need_positive: bool,
+) -> Any:
     if os.path.isdir(path) or os.fspath(path).endswith(EDGES):
         return read_tu(Path(path), undirected)
-    data, ending = read_bytes(path), Path(path).suffix.lower()
-    if ending in (".xlsx", ".parquet"):
-        return molecules.from_molecules(molecules.smiles_table(path, target))
+    data, ending = read_bytes(path) if data is None else data, Path(path).suffix.lower()
+    if ending in BINARY_TABLES:
+        return _table(path, data, target, edge_label, undirected)
     text = plain_text(data) if data else ""
-    match next((kind for kind, sign in _SIGNS.items() if re.search(sign, text)), _ENDINGS.get(ending)):
+    match _format(text, ending):
         case "graphml":
             from diav.graphs.exchange import parse_graphml
 
@@ -93,8 +123,8 @@ def _file(path: FilePath, target: str | None, undirected: bool, need_positive: b
             return parse_gspan(text)
         case "sdf":
             return molecules.from_molecules(molecules.sdf_records(text, target))
-        case "table" if text.strip():
-            return molecules.from_molecules(molecules.smiles_table(path, target))
+        case "table" | "header" if text.strip():
+            return _table(path, data, target, edge_label, undirected)
         case "smiles":
             return molecules.from_molecules(molecules.smiles_lines(text))
         case None if not re.match(_START + r"(?:\Z|(?:[vdue]|P?S)\b)", text):
@@ -114,9 +144,12 @@ def _objects(source: Any, vertex_label: str | None, edge_label: str | None, targ
             from diav.graphs.exchange import from_networkx
 
             return from_networkx(items, vertex_label, edge_label, target)
-        if all(item is None or isinstance(item, str) or hasattr(item, "GetAtoms") for item in items):
-            return molecules.from_molecules(map(molecules.Entry, items))
-    raise DiavError("give a path, or one or more networkx graphs, diav graphs, RDKit molecules or SMILES.")
+        given = [item if isinstance(item, str) or hasattr(item, "GetAtoms") else None for item in items]
+        if any(item is not None for item in given):
+            return molecules.from_molecules(map(molecules.Entry, given))
+    raise DiavError(
+        "give a path, a data frame, or one or more networkx graphs, diav graphs, RDKit molecules or SMILES."
+    )
 
 
 def read_increments(stem: str, undirected: bool) -> Collection:

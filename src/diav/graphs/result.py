@@ -1,6 +1,7 @@
 """What SUBDUE finds: substructures, their instances, and the iterations that build a hierarchy."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from diav.graphs.graph import Graph, Graphs, Ints
 
@@ -33,6 +34,16 @@ class Substructure:
     recursion: str | None = None
 
 
+class Considered(NamedTuple):
+    """A pattern in the beam, with its value and its counts of instances as the search then had them."""
+
+    pattern: Graph
+    value: float
+    positives: int
+    negatives: int
+    extended: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Iteration:
     """One search of `graphs`, or one predefined pattern. The instances in `best` are numbered as in `graphs`.
@@ -40,7 +51,7 @@ class Iteration:
     `compressed` is what the next iteration searches: each instance of `best[0]` has become a vertex
     labelled `label` or, under set cover, the positives that it covers are gone. `merged` gives the
     vertex of `compressed` that each vertex of `graphs` has become, or -1. `bits` holds the
-    description lengths of the positives and of the negatives.
+    description lengths of the positives and of the negatives. `considered` is filled with the option `trace`.
     """
 
     label: str
@@ -52,6 +63,7 @@ class Iteration:
     n_labels: int
     n_initial: int
     seconds: float
+    considered: tuple[Considered, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

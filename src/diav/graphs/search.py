@@ -27,6 +27,7 @@ from diav.graphs.inexact import near_misses
 from diav.graphs.match import FIRST, STEPS, occurrences
 from diav.graphs.measures import Measure
 from diav.graphs.options import Subdue
+from diav.graphs.result import Considered
 from diav.jit.kernel import clock
 from diav.jit.progress import report
 
@@ -83,6 +84,7 @@ class Search:
         self.budget = (ENDS_PER_EDGE * host.graph.n_edges + SPARE_ENDS) * (8 if options.overlap else 1)
         self.extended = self.n_seeds = 0
         self.timed_out = self.unsure = False
+        self.considered: list[Considered] = []
         # The parts of a telling pattern may be common in the negatives, so a second beam ignores them.
         # Under set cover it seeks the fewest negatives instead, since shedding them may first cost positives.
         self.scouting = self.measure.n_negatives > 0 and options.beam is None
@@ -100,6 +102,7 @@ class Search:
             tops.append(level[0].value if len(level[0].form.labels) >= self.options.minsize else 0.0)
             report(f"Growing patterns of {len(tops)} edges; the best value is {max(tops):.6g}")
             if self.options.limit is None and not (width := self._width(tops)):
+                self._note(level, [])
                 return
             level = self._next(level, width)
 
@@ -145,6 +148,7 @@ class Search:
                 self.extended += 1
                 growth, taken = grow(self.host, parent.rows, parent.order, parent.form.colours, self.budget)
                 grown.append((parent, growth, parent.complete and taken == len(parent.order)))
+        self._note(level, [parent for parent, _, _ in grown])
         scored = []
         children = self._shortlist(grown, width, False)
         if self.scouting:
@@ -164,6 +168,13 @@ class Search:
             return [candidate for candidate in scored if candidate.value >= values[0]]
         scouts = sorted(scored[width:], key=self._scout_rank) if self.scouting else []
         return sorted(scored[:width] + scouts[:width], key=lambda candidate: candidate.rank)
+
+    def _note(self, level: list[Candidate], extended: list[Candidate]) -> None:
+        for one in level if self.options.trace else ():
+            counts = one.count - one.negatives, one.negatives
+            self.considered.append(
+                Considered(one.form.graph(self.host.labels), one.value, *counts, one in extended)
+            )
 
     def _scout_rank(self, candidate: Candidate) -> tuple[int, int]:
         if self.options.measure != "setcover":

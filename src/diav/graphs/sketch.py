@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +17,7 @@ Points = NDArray[np.float64]
 _VERTEX_TEXT, _EDGE_TEXT, _RADIUS, _LONGEST = 9.0, 7.5, 9.0, 28
 _STEPS = np.linspace(0, 1, 41)[:, None]
 _STRETCHES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0, 2.4)
-_TRIES = 4
+_TRIES, _ROUNDS = 4, 300
 
 
 class Dot(NamedTuple):
@@ -82,27 +81,46 @@ def _short(label: str) -> str:
 
 
 def _plan(size: int, lines: Sequence[Line]) -> Points:
-    """Places with edges about 1 long, wider than high: the least strained of a few Kamada-Kawai layouts."""
+    """Places with edges about 1 long, wider than high: the least strained of a few layouts.
+
+    Each is by Gansner, Koren and North, "Graph drawing by stress majorization" (2004). networkx's
+    Kamada-Kawai layout seeks the same, and took longer than all the rest of a picture.
+    """
     if size < 3:
         return np.array([[0.0, 0.0], [1.0, 0.0]])[:size]
-    graph: nx.Graph[int] = nx.empty_graph(size)
-    graph.add_edges_from(line[:2] for line in lines if line.source != line.target)
-    hops = nx.floyd_warshall_numpy(graph)
+    hops = np.full((size, size), np.inf)
+    for line in lines:
+        hops[line.source, line.target] = hops[line.target, line.source] = 1
+    np.fill_diagonal(hops, 0)
+    for via in range(size):
+        hops = np.minimum(hops, hops[:, via, None] + hops[via])
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
     # Classical scaling gives a start without folds, which the usual circle does not.
     centring = np.eye(size) - 1 / size
     spreads, axes = np.linalg.eigh(-centring @ hops**2 @ centring / 2)
     start = axes[:, -2:] * np.sqrt(np.abs(spreads[-2:]))
-    distances = {vertex: dict(enumerate(row)) for vertex, row in enumerate(hops.tolist())}
     random, tries = np.random.default_rng(0), []
     for attempt in range(_TRIES):
-        shaken = dict(enumerate(start + random.normal(0, 0.05 + 0.3 * attempt, start.shape)))
-        places = np.array(list(nx.kamada_kawai_layout(graph, distances, shaken).values()))
+        places = _relaxed(start + random.normal(0, 0.05 + 0.3 * attempt, start.shape), hops)
         ratios = (np.linalg.norm(places[:, None] - places, axis=2) / np.maximum(hops, 1))[hops > 0]
         tries.append((ratios.std() / ratios.mean(), places / ratios.mean()))
     best = min(tries, key=lambda each: each[0])[1]
     turned: Points = best @ np.linalg.svd(best - best.mean(axis=0))[2].T
     return turned
+
+
+def _relaxed(start: Points, hops: Points) -> Points:
+    """Places whose distances are nearer to the hops. They are complex numbers meanwhile, for speed."""
+    weights = np.divide(1, hops**2, where=hops > 0, out=np.zeros_like(hops))
+    solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1)
+    places, pull = start @ [1, 1j], weights * hops
+    for _ in range(_ROUNDS):
+        apart = places[:, None] - places
+        forces = (pull / np.maximum(np.abs(apart), 1e-9) * apart).sum(axis=1)
+        before, places = places, (solver * forces).sum(axis=1)
+        if np.abs(places - before).max() < 1e-3:
+            break
+    return np.column_stack([places.real, places.imag])
 
 
 def _paths(places: Points, lines: Sequence[Line], halves: Points) -> list[Points]:

@@ -6,6 +6,7 @@ covers, and never rewards a pattern for lengthening the negatives. See docs/subd
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from math import inf
 
@@ -56,9 +57,8 @@ def discover(graphs: Graphs, options: Subdue | None = None) -> Discovery:
         if not best or (iterations and not options.iterations and not _gains(best[0], options)):
             break
         label = _fresh(f"SUB_{number}", taken)
-        iterations.append(
-            _step(search.measure, best, label, options.measure == "setcover", search.n_seeds, begun)
-        )
+        step = _step(search.measure, best, label, options.measure == "setcover", search.n_seeds, begun)
+        iterations.append(replace(step, considered=tuple(search.considered)))
         current = iterations[-1].compressed
         if search.timed_out or not _has_positives(current):
             break
@@ -104,9 +104,9 @@ def _predefined(
     graphs: Graphs, pattern: Graph, label: str, options: Subdue, deadline: float
 ) -> Iteration | None:
     begun = clock()
-    if not (found := instances(pattern, graphs, options.overlap, lambda: clock() > deadline)):
+    if not (found := instances(pattern, host := Host(graphs), options.overlap, lambda: clock() > deadline)):
         return None
-    measure = Measure(Host(graphs), options.measure)
+    measure = Measure(host, options.measure)
     own = measure.own(pattern.n_vertices, marks_of(pattern))
     value = measure.of_members(own, pattern.n_vertices, Members.of(found))
     return _step(measure, [substructure(measure.host, pattern, value, found)], label, False, 0, begun)

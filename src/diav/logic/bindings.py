@@ -132,16 +132,17 @@ def rewritten(term: Term, free: dict[Term, Term], kind: type) -> Term:
 
     A variable not yet in `free` is entered there as a new one of this `kind`: `Var` or `Ref`.
     """
-    return _rewritten(term, free, kind, count())
+    return _rewritten(term, free, kind, count(), MOST_SIZE)
 
 
-def _rewritten(term: Term, free: dict[Term, Term], kind: type, nodes: Iterator[int]) -> Term:
+def _rewritten(term: Term, free: dict[Term, Term], kind: type, nodes: Iterator[int], room: int) -> Term:
+    """`room` is the depth that is left, since Python cannot hash a tuple of any depth."""
     spine = []
     while type(term := deref(term)) is tuple:
-        spine.append([x if type(x) is str else _rewritten(x, free, kind, nodes) for x in term[:-1]])
-        term = term[-1]
-        if len(spine) > MOST_SIZE or next(nodes) > MOST_NODES:
+        if (room := room - 1) < -1 or next(nodes) > MOST_NODES:
             raise RecursionError
+        spine.append([x if type(x) is str else _rewritten(x, free, kind, nodes, room) for x in term[:-1]])
+        term = term[-1]
     if type(term) is Ref or type(term) is Var:
         if term not in free:
             free[term] = Ref() if kind is Ref else Var(len(free))

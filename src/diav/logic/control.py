@@ -32,11 +32,6 @@ def _cut(machine: Machine, goal: Term, depth: int, cut: int, rest: Goals) -> Ite
     yield rest
 
 
-def _note(proved: list[bool]) -> bool:
-    proved.append(True)
-    return True
-
-
 def _or(machine: Machine, goal: Term, depth: int, cut: int, rest: Goals) -> Iterator[Goals]:
     first, here = goal[1], len(machine.choices)
     proved = False

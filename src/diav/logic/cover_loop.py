@@ -85,7 +85,9 @@ class CoverLoop:
         self.examples = positives + negatives
         self.positives = (1 << len(positives)) - 1
         self.against = self.negatives = (1 << len(self.examples)) - 1 - self.positives
-        self.positives_only = settings.positives_only or not (negatives or task.constraints)
+        self.positives_only = settings.positives_only or not (
+            negatives or any(map(self._bears_on, task.constraints))
+        )
         if self.positives_only:
             count = max(_LEAST_SAMPLE, round(settings.inflate * len(positives)))
             count = min(settings.sample_size if settings.dialect == "aleph" else count, _MOST_SAMPLE)
@@ -95,6 +97,11 @@ class CoverLoop:
             self.against = (1 << len(self.examples)) - 1 - self.positives - self.negatives
         self.everything = (1 << len(self.examples)) - 1
         self.noisy = not self.positives_only and self._noise(1) > 1e-6
+
+    def _bears_on(self, constraint: Term) -> bool:
+        return not self.prover.program.reached(constraint).isdisjoint(
+            (self.target, ("hypothesis", 3), ("call", 1))
+        )
 
     def run(self) -> None:
         """Try each positive that is not yet covered. After `TimeUp`, what was learned still stands."""

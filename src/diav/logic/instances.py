@@ -9,7 +9,17 @@ from diav.formats.text import read_text
 from diav.logic.builtins import TESTS
 from diav.logic.control import CHOICES
 from diav.logic.reader import Reader
-from diav.logic.terms import Clause, Term, Var, arguments, is_callable, is_ground, key_of, variables
+from diav.logic.terms import (
+    Clause,
+    Term,
+    Var,
+    arguments,
+    is_callable,
+    is_ground,
+    key_of,
+    refusing_deep_terms,
+    variables,
+)
 from diav.logic.writer import key_text
 
 Instances = str | os.PathLike[str] | Iterable[Clause | str]
@@ -22,6 +32,7 @@ RESERVED = "$"
 _FORM = "Write each instance as `cup(a) :- light(a), part(a,b), handle(b).`"
 
 
+@refusing_deep_terms()
 def read_instances(instances: Instances) -> list[Clause]:
     """The checked clauses."""
     if isinstance(instances, str | os.PathLike):

@@ -131,12 +131,17 @@ class Polisher:
     def _evidence(self, body: Body, wider: Body) -> float:
         """The log of the likelihood ratio for one density of positives in a body and another around it."""
         inner = self._cover(body)
-        cells = [
-            ((cover & self.aim.wanted).bit_count(), (cover & self.aim.against).bit_count() + 1)
+        table = [
+            [(cover & self.aim.wanted).bit_count(), (cover & self.aim.against).bit_count()]
             for cover in (inner, self._cover(wider) & ~inner)
         ]
-        density = sum(p for p, _ in cells) / sum(n for _, n in cells)
-        return sum(p * log(p / n / density) for p, n in cells if p)
+        rows, columns = list(map(sum, table)), list(map(sum, zip(*table, strict=True)))
+        return sum(
+            count * log(count * sum(rows) / rows[row] / columns[column])
+            for row, counts in enumerate(table)
+            for column, count in enumerate(counts)
+            if count
+        )
 
     def _is_linked(self, body: Body) -> bool:
         bound = self._head.needs

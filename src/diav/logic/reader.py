@@ -10,11 +10,13 @@ from typing import NoReturn
 
 from diav.core.errors import DiavError
 from diav.logic.operators import Operators, task_operators
-from diav.logic.terms import NIL, Term, Var, make_list, real
+from diav.logic.terms import NIL, Term, Var, depth, make_list, real
 
 MOST_NESTING = 200
 MOST_ITEMS = 20_000
 MOST_DIGITS = 1000
+MOST_DEPTH = 25_000
+"""Python hashes a tuple by recursion in C, and has no guard against one too deep for its stack."""
 
 _LAYOUT = re.compile(r"(?:\s+|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|u[0-9a-fA-F]{4}|.)"
@@ -31,7 +33,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CONSTANT = r"[ ]*+(?:[a-z]\w*+|-?[0-9]{1,18}+(?:\.[0-9]++)?|'[^'\\,\n]*+')[ ]*+"
-_FLAT_FACT = re.compile(rf"([a-z]\w*+)\(({_CONSTANT}(?:,{_CONSTANT})*+)\)\.\s+")
+_FLAT_FACT = re.compile(rf"(:- *+)?([a-z]\w*+)\(({_CONSTANT}(?:,{_CONSTANT})*+)\)\.\s+")
 _LETTERS = dict(zip("abfnrtves\\'\"`\n", [*"\a\b\f\n\r\t\v\x1b \\'\"`", ""], strict=True))
 
 
@@ -81,7 +83,8 @@ class Reader:
             self.ground = True
             while fact := flat(text, self._end):
                 self._began, self._end = fact.span()
-                yield (constant(fact[1]), *map(constant, fact[2].split(",")))
+                term = (constant(fact[2]), *map(constant, fact[3].split(",")))
+                yield (":-", term) if fact[1] else term
             self._advance()
             if self._kind == "eof":
                 return
@@ -91,6 +94,10 @@ class Reader:
         self._began, self._names = self._start, {}
         term = self._term(1200, 0)
         self.ground = not self._names
+        if self._start - self._began > MOST_DEPTH and depth(term) > MOST_DEPTH:
+            self._fail(
+                f"long lists or sums stand inside each other over {MOST_DEPTH:,} deep. Split the term."
+            )
         if (self._kind, self._token) == ("name", "?"):
             return ("?-", term[1] if type(term) is tuple and term[:-1] in ((":-",), ("?-",)) else term)
         if self._kind != "end":

@@ -22,6 +22,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from diav.core.errors import DiavError, located
+from diav.formats import document
 from diav.formats.files import FilePath, source_name, write_text
 from diav.formats.text import read_text
 from diav.jit.progress import report
@@ -37,6 +38,7 @@ from diav.logic.terms import (
     key_of,
     list_parts,
     make_list,
+    refusing_deep_terms,
     renumbered,
     substitute,
     variables,
@@ -71,11 +73,13 @@ class Rincon:
     def __init__(self) -> None:
         self._nodes: list[_Node] = []
         self._concepts: dict[str, int] = {}
+        self._shapes: dict[int, set[Term]] = {}
         self._holders: dict[Term, set[int]] = defaultdict(set)
         self._goals: dict[Key, list[tuple[frozenset[Term], Clause]]] = {}
         self._relations: set[Key] = set()
         self._theory: Theory | None = None
 
+    @refusing_deep_terms()
     def learn(self, instances: Instances) -> "Rincon":
         """Take in more instances, in order: a Prolog file's path, or a list of clauses."""
         clauses = read_instances(instances)
@@ -107,6 +111,7 @@ class Rincon:
         """The intermediate concepts."""
         return self.theory.clauses[: len(self._concepts)]
 
+    @refusing_deep_terms()
     def match(self, instance: Clause | str) -> Match:
         """Whether the theory gives an instance's head from its conditions, and the joins that it took."""
         if len(clauses := read_instances([instance])) != 1:
@@ -129,20 +134,17 @@ class Rincon:
     def save(self, path: FilePath) -> None:
         """Write JSON from which learning goes on as if never stopped."""
         nodes = [("node", node.head, make_list(node.body), make_list(node.flat)) for node in self._nodes]
-        document = {"format": "diav", "kind": KIND, "version": VERSION}
         texts = [term_text(renumbered(node)) for node in nodes]
-        write_text(path, json.dumps(document | {"nodes": texts}, indent=1) + "\n")
+        write_text(path, json.dumps(document.head(KIND, VERSION) | {"nodes": texts}, indent=1) + "\n")
 
     @classmethod
     def load(cls, path: FilePath) -> "Rincon":
         """Open what `save` wrote."""
-        from diav.formats.model import parse_document, undamaged
-
         made = cls()
         with located(source_name(path)):
-            document = parse_document(read_text(path), KIND, VERSION)
-            with undamaged("theory"):
-                for _, head, body, flat in map(read_term, document["nodes"]):
+            content = document.parse_document(read_text(path), KIND, VERSION)
+            with document.undamaged("theory"):
+                for _, head, body, flat in map(read_term, content["nodes"]):
                     made._store(_Node(head, tuple(list_parts(body)[0]), tuple(list_parts(flat)[0])))
                 for node in made._nodes:
                     made._verify(node)
@@ -165,8 +167,7 @@ class Rincon:
     def _add(self, clause: Clause) -> None:
         body = flat = linked(clause.body)
         shapes = set(map(shape, flat))
-        known = [self._nodes[at] for at in self._concepts.values()]
-        usable = [node for node in known if all(shape(literal) in shapes for literal in node.flat)]
+        usable = [self._nodes[at] for at, needed in self._shapes.items() if needed <= shapes]
         for concept in sorted(usable, key=lambda node: -len(node.flat)):
             body = _rewritten(body, concept.head, concept.flat)
         new = self._store(_Node(clause.head, body, flat))
@@ -178,7 +179,7 @@ class Rincon:
         self._nodes.append(node)
         self._set_body(at, node.body)
         if (key := key_of(node.head))[0].startswith(RESERVED):
-            self._concepts[key[0]] = at
+            self._concepts[key[0]], self._shapes[at] = at, set(map(shape, node.flat))
         else:
             clause = Clause(node.head, node.flat)
             self._goals.setdefault(key, []).append((_words(clause), clause))

@@ -1,10 +1,10 @@
 """The settings of a learning task, under Progol's names and Aleph's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from diav.core.errors import DiavError
+from diav.core.errors import DiavError, unknown
 from diav.logic.terms import Term
 from diav.logic.writer import term_text
 
@@ -55,6 +55,15 @@ class Settings:
         if changes.get("positives_only"):
             changes["inflate"] = 4.0  # As in Progol; a later set(inflate, N) overrides it.
         return replace(self, **changes)
+
+
+def with_settings(settings: Settings, values: Mapping[str, Term]) -> Settings:
+    """Settings with some changed by their names in task files."""
+    for name, value in values.items():
+        if name not in NAMES:
+            raise unknown("a supported setting", name, [known for known in NAMES if known.isalpha()])
+        settings = settings.set(name, value)
+    return settings
 
 
 def _count(least: int, offset: int = 0) -> Callable[[Term], int]:

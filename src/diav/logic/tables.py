@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from diav.jit.kernel import runner
 from diav.logic.join import BY_ORDER, COMPLETE, HEADER, ON_DEMAND, place
 from diav.logic.machine import open_list
 from diav.logic.prover import Prover
-from diav.logic.terms import Clause, Term, Var, arguments, is_ground, key_of, substitute, subterms
+from diav.logic.terms import Clause, Term, Var, arguments, is_ground, key_of, picker, substitute, subterms
 
 Row = tuple[int, ...]
 """Ground terms, by their numbers."""
@@ -98,7 +97,7 @@ class Relation(dict[Row, Sequence[Row]]):
                 return False
         found: dict[Row, list[Row]] = {}
         for _, _, [(relation, key)], answer in self.unfolded:
-            inverse = _picker([key(places).index(at) for at in places])
+            inverse = picker([key(places).index(at) for at in places])
             for called, rows in relation.items():
                 inputs = inverse(called)
                 answers = found.setdefault(inputs, [])
@@ -192,8 +191,8 @@ class Tables:
         for at, output in enumerate(pattern):
             if output != BOUND and (first := pattern.index(output)) < at:
                 rows = [row for row in rows if row[first] == row[at]]
-        key = _picker([at for at, output in enumerate(pattern) if output == BOUND])
-        answer = _picker([pattern.index(output) for output in range(relation.outputs)])
+        key = picker([at for at, output in enumerate(pattern) if output == BOUND])
+        answer = picker([pattern.index(output) for output in range(relation.outputs)])
         index: dict[Row, list[Row]] = {}
         for row in rows:
             index.setdefault(key(row), []).append(answer(row))
@@ -251,11 +250,11 @@ class Tables:
             fresh = [part for part in dict.fromkeys(parts) if part not in row]
             template = (key[0], *map(Var, range(key[1]))) if parts else goal
             called = self.relation(template, tuple(fresh.index(p) if p in fresh else BOUND for p in parts))
-            steps.append((called, _picker([row.index(part) for part in parts if part in row])))
+            steps.append((called, picker([row.index(part) for part in parts if part in row])))
             row += fresh
         if any(part not in row for part, _ in head):
             raise Untabled
-        answer = _picker([row.index(part) for part, output in head if output != BOUND])
+        answer = picker([row.index(part) for part, output in head if output != BOUND])
         return Unfolded(self.row(constants), equal, steps, answer)
 
     def store_facts(self, relation: Relation) -> None:
@@ -305,10 +304,3 @@ class Tables:
 
 def _all_variables(atom: Term) -> bool:
     return all(type(part) is Var for part in arguments(atom))
-
-
-def _picker(places: Sequence[int]) -> Callable[[Row], Row]:
-    """A function that gives some places of a row, always as a tuple."""
-    if len(places) > 1:
-        return itemgetter(*places)
-    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))

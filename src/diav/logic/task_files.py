@@ -1,18 +1,20 @@
-"""Tasks from Progol's `.pl` files and Aleph's `.b`, `.f` and `.n` files."""
+"""Tasks from Progol's `.pl` files, and from Aleph's `.b`, `.f` and `.n` files or its single `.pl` file."""
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from diav.core.errors import DiavError, listing, located, unknown
+from diav.core.errors import DiavError, listing, located
 from diav.formats.files import FilePath
 from diav.formats.text import read_text
 from diav.jit.progress import report
 from diav.logic.builtins import OUTSIDE, refuse
+from diav.logic.example_files import SPECIAL, beside, example, example_pair, read_examples
 from diav.logic.grammar import translated
 from diav.logic.modes import Mode
-from diav.logic.operators import Operators, task_operators
+from diav.logic.operators import task_operators
 from diav.logic.program import Program
 from diav.logic.prover import Prover
 from diav.logic.reader import Reader
@@ -35,6 +37,10 @@ from diav.logic.terms import (
 )
 from diav.logic.writer import key_text, term_text
 
+MOST_LOADS = 50
+"""How deep files may load each other."""
+
+_ALEPH_SIGN = re.compile(r"(?m)^[ \t]*:-\s*(?:aleph|begin_bg|begin_in_pos)\s*\.")
 _EXAMPLE_FILES = ("train_pos", "train_neg", "test_pos", "test_neg")
 _LOADS = {(".", 2), ("consult", 1), ("reconsult", 1), ("ensure_loaded", 1), ("include", 1)}
 _MARKS = {("lazy_evaluate", 1), ("constraint", 1), ("commutative", 1), ("dynamic", 1)}
@@ -44,9 +50,14 @@ _SETS = {("set", 1), ("set", 2), ("unset", 1), ("aleph_set", 2)}
 _NEEDLESS = {
     *(("fixedseed", 0), ("discontiguous", 1), ("multifile", 1), ("style_check", 1), ("set_prolog_flag", 2)),
     *(("use_module", 1), ("use_module", 2), ("generalise", 1), ("induce", 0)),
+    *(("module", 2), ("encoding", 1), ("aleph", 0), ("aleph_read_all", 0), ("begin_bg", 0), ("end_bg", 0)),
 }
-_DECLARATIONS = {*_LOADS, *_MARKS, *_MODES, *_SETS, *_NEEDLESS, ("determination", 2), ("op", 3)}
-_SPECIAL = frozenset((":-", "?-", "-->"))
+_SECTIONS = {(f"{edge}_in_{sign}", 0) for edge in ("begin", "end") for sign in ("pos", "neg")}
+_BRANCHES = {("if", 1), ("else", 0), ("endif", 0)}
+_DECLARATIONS = {
+    *(*_LOADS, *_MARKS, *_MODES, *_SETS, *_NEEDLESS, *_SECTIONS),
+    *(("determination", 2), ("op", 3), ("table", 1), ("initialization", 1)),
+}
 
 
 class TaskBuilder:
@@ -63,23 +74,32 @@ class TaskBuilder:
         self._denials: list[Term] = []
         self._notes: list[str] = []
         self._loaded: set[Path] = set()
+        self._loading = 0
+        self._listed: dict[str, list[Term]] = {"begin_in_pos": [], "begin_in_neg": []}
+        self._section: list[Term] | None = None
+        self._branches: list[bool] = []
 
-    def read_file(self, path: Path) -> None:
-        """Read a file, unless it has been read."""
+    def read_file(self, path: Path, text: str | None = None) -> None:
+        """Read a file, or its `text` if that is at hand, unless it has been read."""
+        if self._loading > MOST_LOADS:
+            raise DiavError(f"files load each other more than {MOST_LOADS} deep. Load them all from one.")
         if path.resolve() not in self._loaded:
             self._loaded.add(path.resolve())
-            self.read(read_text(path), os.fspath(path))
+            self._loading += 1
+            self.read(read_text(path) if text is None else text, os.fspath(path))
+            self._loading -= 1
 
     def read(self, text: str, source: str | None = None) -> None:
         """Read clauses and directives. Files that they load are looked for beside `source`."""
-        reader, add_fact = Reader(text, source, self.operators), self.program.add_fact
+        reader, folder = Reader(text, source, self.operators), Path(source or "text").parent
         try:
             with refusing_deep_terms():
                 for count, term in enumerate(reader, 1):
-                    if reader.ground and type(term) is tuple and term[0] not in _SPECIAL:
-                        add_fact(term)
+                    is_fact = reader.ground and type(term) is tuple and term[0] not in SPECIAL
+                    if is_fact and self._section is None and not self._branches:
+                        self.program.add_fact(term)
                     else:
-                        self._sentence(term, Path(source or "text").parent)
+                        self._sentence(term, folder)
                     if not count & 0xFFFF:
                         report("Reading facts")
         except DiavError:
@@ -87,9 +107,16 @@ class TaskBuilder:
                 raise
 
     def _sentence(self, term: Term, folder: Path) -> None:
-        if is_compound(term, ":-", 1) and self._is_denial(term[1]):
+        is_directive = is_compound(term, ":-", 1) or is_compound(term, "?-", 1)
+        if is_directive and key_of(term[1]) in _BRANCHES and not self._is_target(key_of(term[1])):
+            self._branch(term[1])
+        elif not all(self._branches):
+            return
+        elif self._section is not None and not is_directive:
+            self._section.append(example(term))
+        elif is_compound(term, ":-", 1) and self._is_denial(term[1]):
             self._denials.append(term[1])
-        elif is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
+        elif is_directive:
             self._directive(term[1], folder)
         else:
             clause = translated(term) if is_compound(term, "-->", 2) else Clause.of(term)
@@ -97,6 +124,15 @@ class TaskBuilder:
                 self._denials.append(conjunction(clause.body))
             else:
                 self.program.add(_with_draws(clause) if self.settings.dialect == "progol" else clause)
+
+    def _branch(self, goal: Term) -> None:
+        """SWI-Prolog's conditional compilation."""
+        if type(goal) is tuple:
+            self._branches.append(all(self._branches) and Prover(self.program).holds(goal[1]))
+        elif not self._branches:
+            raise DiavError(f"there is no if/1 before this {goal}. Remove it.")
+        else:
+            self._branches[-1:] = [not self._branches[-1]] if goal == "else" else []
 
     def _is_denial(self, goal: Term) -> bool:
         """In Progol, `:- a.` denies `a`. A declaration that ends in a full stop is still a declaration."""
@@ -138,6 +174,8 @@ class TaskBuilder:
                 self.program.make_dynamic(named)
         elif key == ("determination", 2):
             self._determinations.setdefault(_indicator(goal[1]), []).append(_indicator(goal[2]))
+        elif key in _SECTIONS:
+            self._section = self._listed.get(goal)
         elif key == ("op", 3):
             for name in _items(goal[3]):
                 self.operators.declare(goal[1], goal[2], name)
@@ -160,7 +198,10 @@ class TaskBuilder:
 
     def task(self, positives: Iterable[Term] = (), negatives: Iterable[Term] = ()) -> Task:
         """The task that has been read, with these examples too. In Progol, facts of a target are examples."""
-        positives, negatives = list(positives), list(negatives)
+        if self._branches:
+            raise DiavError("an if/1 is never closed. Add `:- endif.` after what it governs.")
+        positives = [*positives, *self._listed["begin_in_pos"]]
+        negatives = [*negatives, *self._listed["begin_in_neg"]]
         wanted = {*self._determinations, *map(key_of, positives)}
         heads = [*self.modes["modeh"], *(mode for mode in self.modes["mode"] if mode.key in wanted)]
         targets = list(dict.fromkeys(mode.key for mode in heads))
@@ -247,45 +288,6 @@ def _files(names: Term, folder: Path) -> list[Path]:
     return paths
 
 
-def _examples_in(paths: Iterable[Path], operators: Operators) -> tuple[list[Term], list[Term]]:
-    """The facts of some files, and their headless clauses."""
-    stated: list[Term] = []
-    denied: list[Term] = []
-    for path in paths:
-        reader = Reader(read_text(path), os.fspath(path), operators)
-        for term in reader:
-            atom = term[1] if is_compound(term, ":-", 1) else term
-            if not reader.ground or not is_callable(atom) or key_of(atom)[0] in _SPECIAL:
-                raise DiavError("an example is a fact without variables.", reader.source, reader.line)
-            (stated if atom is term else denied).append(atom)
-    return stated, denied
-
-
-def _example_pair(
-    positive: Iterable[Path], negative: Iterable[Path], operators: Operators
-) -> tuple[list[Term], list[Term]]:
-    positives, denied = _examples_in(positive, operators)
-    return positives, [*denied, *(atom for part in _examples_in(negative, operators) for atom in part)]
-
-
-def read_examples(stem: FilePath, operators: Operators | None = None) -> tuple[list[Term], list[Term]]:
-    """The positives in STEM.f and the negatives in STEM.n, or both from a Progol file of examples."""
-    name = os.fspath(stem)
-    name = name[:-2] if name.endswith((".f", ".n")) else name
-    found = [option for option in (f"{name}.f", f"{name}.pl", name) if os.path.isfile(option)]
-    negative = [Path(f"{name}.n")] if os.path.isfile(f"{name}.n") else []
-    return _example_pair([Path(found[0] if found else f"{name}.f")], negative, operators or task_operators())
-
-
-def with_settings(settings: Settings, values: Mapping[str, Term]) -> Settings:
-    """Settings with some changed by their names in task files."""
-    for name, value in values.items():
-        if name not in NAMES:
-            raise unknown("a supported setting", name, [known for known in NAMES if known.isalpha()])
-        settings = settings.set(name, value)
-    return settings
-
-
 @refusing_deep_terms()
 def read_task(path: FilePath, train: FilePath | None = None, test: FilePath | None = None) -> Task:
     """The task in a Progol file, or in Aleph's STEM.b with STEM.f and STEM.n.
@@ -296,17 +298,19 @@ def read_task(path: FilePath, train: FilePath | None = None, test: FilePath | No
     if not os.path.isfile(name):
         name = next((name + suffix for suffix in (".b", ".pl") if os.path.isfile(name + suffix)), name)
     is_aleph = name.lower().endswith((".b", ".f", ".n"))
-    builder = TaskBuilder("aleph" if is_aleph else "progol")
-    builder.read_file(Path(f"{name[:-2]}.b" if name.endswith((".f", ".n")) else name))
+    text = read_text(first := beside(name[:-2], "b") if name.lower().endswith((".f", ".n")) else name)
+    builder = TaskBuilder("aleph" if is_aleph or _ALEPH_SIGN.search(text) else "progol")
+    builder.read_file(Path(first), text)
 
     def examples(use: str, stem: FilePath | None, default: str | None) -> tuple[list[Term], list[Term]]:
         files = [builder.example_files.get(f"{use}_{sign}", []) for sign in ("pos", "neg")]
         if stem is None and (any(files) or default is None):
-            return _example_pair(files[0], files[1], builder.operators)
+            return example_pair(files[0], files[1], builder.operators)
         return read_examples(stem or default or "", builder.operators)
 
     given = examples("train", train, name[:-2] if is_aleph else None)
-    task, tests = builder.task(*given), examples("test", test, None)
+    with located(first):
+        task, tests = builder.task(*given), examples("test", test, None)
     if train is not None:
         task = replace(task, positives=tuple(given[0]), negatives=tuple(given[1]))
     stems = [os.fspath(stem) for stem in (name[:-2], train, test) if stem]

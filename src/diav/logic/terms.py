@@ -8,8 +8,9 @@
 | `[a]`      | `(".", "a", "[]")`; see `make_list`        |
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from diav.core.errors import DiavError
@@ -117,6 +118,13 @@ def arguments(term: Term) -> tuple[Term, ...]:
     return term[1:] if type(term) is tuple else ()
 
 
+def picker(places: Sequence[int]) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
+    """A function that gives some places of a row, always as a tuple."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
 def make_list(items: Iterable[Term], tail: Term = NIL) -> Term:
     """The Prolog list of some terms."""
     for item in reversed(list(items)):
@@ -157,6 +165,14 @@ def subterms(term: Term) -> Iterator[Term]:
         yield (term := stack.pop())
         if type(term) is tuple:
             stack += term[:0:-1]
+
+
+def depth(term: Term) -> int:
+    """The levels of a term, of which each item of a list adds one."""
+    levels, level = 0, [term]
+    while level := [part for each in level if type(each) is tuple for part in each]:
+        levels += 1
+    return levels
 
 
 def variables(term: Term) -> list[Var]:

@@ -4,24 +4,29 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diav.core.column import Column
 from diav.core.errors import DiavError, located
 from diav.core.examples import NEGATIVE, POSITIVE, Examples
+from diav.formats.document import head, parse_document, undamaged
 from diav.formats.files import FilePath, write_text
-from diav.formats.model import parse_document, undamaged
+from diav.jit.jobs import distribute, using_jobs
 from diav.jit.kernel import clock
 from diav.jit.progress import report
 from diav.logic.cover_loop import Covered
+from diav.logic.folds import dealt
 from diav.logic.progol import learn
 from diav.logic.program import Program
 from diav.logic.prover import Prover
 from diav.logic.reader import read_term
+from diav.logic.settings import with_settings
 from diav.logic.task import Task
-from diav.logic.task_files import read_task, with_settings
+from diav.logic.task_files import read_task
 from diav.logic.terms import Clause, Term, conjunction, is_callable, is_ground, key_of, refusing_deep_terms
 from diav.logic.writer import key_text, term_text
 
@@ -157,7 +162,7 @@ class Theory:
         """Write the clauses and their counts as JSON that `diav.load` opens. No fact or example is saved."""
         pairs = zip(self.clauses, self.covered, strict=True)
         clauses = [{"clause": str(c), "positives": n.positives, "negatives": n.negatives} for c, n in pairs]
-        document = {"format": "diav", "kind": KIND, "version": VERSION, "clauses": clauses}
+        document = head(KIND, VERSION) | {"clauses": clauses}
         write_text(path, json.dumps(document, indent=1) + "\n")
 
     @classmethod
@@ -171,7 +176,9 @@ class Theory:
                 )
                 for entry in document["clauses"]
             )
-            return cls(Task(Program(), (), (), ()), tuple(covered))
+            made = cls(Task(Program(), (), (), ()), tuple(covered))
+            Program(made.clauses)  # It refuses what is no clause.
+            return made
 
     def _goal(self, example: Term) -> Term:
         if not (targets := self.task.targets):
@@ -221,20 +228,21 @@ def progol(
     return Theory(task, learned.clauses, (*task.notes, *learned.notes), clock() - started)
 
 
-def cross_validate(task: Task, folds: int, time_limit: float | None = None) -> float:
+@refusing_deep_terms()
+def cross_validate(
+    task: Task, folds: int, time_limit: float | None = None, n_jobs: int | None = None
+) -> float:
     """The accuracy by cross-validation, with positives and negatives each dealt evenly among the folds."""
-    if not 2 <= folds <= len(task.positives):
-        raise DiavError(f"cross-validation needs from 2 to {len(task.positives):,} folds, not {folds}.")
-    random = np.random.default_rng(task.settings.seed)
-    dealt = [
-        (examples, random.permutation(len(examples)) % folds) for examples in (task.positives, task.negatives)
-    ]
-    right = 0.0
-    for fold in range(folds):
-        kept = [
-            tuple(e for e, at in zip(examples, where, strict=True) if at != fold) for examples, where in dealt
-        ]
-        held = [[e for e, at in zip(examples, where, strict=True) if at == fold] for examples, where in dealt]
-        theory = progol(replace(task, positives=kept[0], negatives=kept[1]), time_limit=time_limit)
-        right += (theory.accuracy(*held) or 0.0) * sum(map(len, held))
-    return right / (len(task.positives) + len(task.negatives))
+    positive = np.arange(len(task.positives) + len(task.negatives)) < len(task.positives)
+    shared = task, time_limit, dealt(positive, folds, task.settings.seed)
+    with using_jobs(n_jobs):
+        return sum(distribute(_right, shared, range(folds), "cross-validating")) / len(positive)
+
+
+def _right(shared: tuple[Task, float | None, NDArray[np.intp]], fold: int) -> int:
+    task, time_limit, folds = shared
+    held = np.split(folds == fold, [len(task.positives)])
+    kept = tuple(compress(task.positives, ~held[0])), tuple(compress(task.negatives, ~held[1]))
+    theory = progol(replace(task, positives=kept[0], negatives=kept[1]), time_limit=time_limit)
+    wrong = sum(theory.predict(compress(task.negatives, held[1])))
+    return sum(theory.predict(compress(task.positives, held[0]))) + int(held[1].sum()) - wrong
