@@ -48,7 +48,7 @@ def _client(address: str) -> Any:
     distributed = extra("distributed", "dask")
     remedy = "Give the address that `dask scheduler` prints, as in tcp://HOST:8786."
     try:
-        distributed.comm.get_address_host_port(address, strict=True)
+        distributed.comm.get_address_host_port(address)
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, NotImplementedError):
         raise DiavError(f"{address!r} is not an address. {remedy}", "--cluster") from None

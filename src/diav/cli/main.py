@@ -4,12 +4,14 @@ This uses argparse, since importing Typer and Rich alone takes longer than impor
 """
 
 import argparse
-import os
 import sys
 from importlib import import_module
 
 import diav
+from diav.cli.jobs import jobs_of
+from diav.cli.output import drop_unwritten, prepare_streams, print_report, say, showing_progress
 from diav.cli.parser import Parser
+from diav.cli.stopping import stopping_at_ctrl_c
 from diav.core.errors import DiavError
 
 COMMANDS = {
@@ -40,15 +42,14 @@ _EXAMPLES = """examples:
 
 def main() -> None:
     """Run the command line, and exit with 0, 2 for bad input, or 130 after Ctrl-C."""
-    try:
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("\ndiav: stopped.", file=sys.stderr, flush=True)
-        # A thread may be inside the compiler, which cannot be interrupted. No file is half written.
-        os._exit(130)
-    except BrokenPipeError:
-        os._exit(0)
+    with stopping_at_ctrl_c():
+        prepare_streams()
+        try:
+            status = run(sys.argv[1:])
+        except BrokenPipeError:  # Whoever was reading has seen enough.
+            status = 0
+        finally:
+            drop_unwritten()
     sys.exit(status)
 
 
@@ -56,19 +57,15 @@ def run(words: list[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         arguments = _parser(words).parse_command(words or ["--help"])
-
-        from diav.cli.jobs import jobs_of
-        from diav.cli.output import print_report, showing_progress
-
         with showing_progress(), jobs_of(arguments):
             report = arguments.run(arguments)
+        print_report(report, arguments.json)
     except DiavError as error:
-        print(f"diav: {error}", file=sys.stderr)
+        say(str(error))
         return 2
     except MemoryError:
-        print("diav: out of memory. Use fewer rows or columns, or a larger machine.", file=sys.stderr)
+        say("out of memory. Use fewer rows or columns, or a larger machine.")
         return 2
-    print_report(report, arguments.json)
     return 0
 
 

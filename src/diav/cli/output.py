@@ -3,17 +3,22 @@
 import io
 import json
 import os
+import re
 import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from diav.core.errors import DiavError
 from diav.jit.progress import watching
 
 if TYPE_CHECKING:
     from diav.draw.picture import Picture
+
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+_PAINTED = r"\x1b\[48;2;[0-9;]+m[^\x00-\x1f\x7f-\x9f]*\x1b\[0m"
 
 
 class Report(NamedTuple):
@@ -23,20 +28,55 @@ class Report(NamedTuple):
     data: dict[str, Any]
 
 
-def print_report(report: Report, as_json: bool) -> None:
-    """Print one form of a report."""
+def prepare_streams() -> None:
+    """Let any text be printed, whatever the console's encoding, and even with no console."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if as_json:
-        print(json.dumps(report.data))
-    elif report.lines:
-        print("\n".join(report.lines))
+
+
+def drop_unwritten() -> None:
+    """Flush both streams. Python would try a failing one again as it exits, and change the status."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def print_report(report: Report, as_json: bool) -> None:
+    """Print one form of a report."""
+    if as_json or report.lines:
+        text = json.dumps(report.data) if as_json else _harmless("\n".join(report.lines), _coloured())
+        try:
+            print(text, flush=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise DiavError(f"cannot be written: {error.strerror}.", "standard output") from None
+
+
+def say(message: str, end: str = "\n") -> None:
+    """Print on standard error. Work goes on if nobody reads it."""
+    with suppress(OSError):
+        print(f"diav: {_harmless(message)}", end=end, file=sys.stderr, flush=True)
+
+
+def _harmless(text: str, colours: bool = False) -> str:
+    """The text with whatever a terminal would act on spelled out, apart from a picture's colours."""
+    pattern = f"{_PAINTED}|{_CONTROL}" if colours else _CONTROL
+    return re.sub(pattern, lambda found: found[0] if found[0][1:] else ascii(found[0])[1:-1], text)
+
+
+def _coloured() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def terminal_picture(picture: "Picture") -> str:
     """A picture as text, in colour if it goes to a terminal."""
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return picture.text(colour, terminal_width())
+    return picture.text(_coloured(), terminal_width())
 
 
 def with_picture(result: "Picture", output: str | None) -> list[str]:
@@ -66,8 +106,8 @@ def showing_progress() -> Iterator[None]:
         nonlocal due, shown
         if (now := time.monotonic()) >= due:
             due, shown = now + (0.1 if terminal else 30), True
-            line = f"diav: {activity}{'' if share is None else f', {share:.0%}'}, {now - started:.0f} s"
-            print(f"{line}\x1b[K\r" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+            line = f"{activity}{'' if share is None else f', {share:.0%}'}, {now - started:.0f} s"
+            say(line, "\x1b[K\r" if terminal else "\n")
 
     try:
         with watching(show):

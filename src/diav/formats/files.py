@@ -1,9 +1,10 @@
 """Reading and writing whole files, with errors that a user can act on."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,8 @@ from diav.core.errors import DiavError
 
 FilePath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+
+_drafts: set[Path] = set()
 
 
 def source_name(path: FilePath) -> str:
@@ -26,8 +29,9 @@ def read_bytes(path: FilePath) -> bytes:
         raise DiavError(f"cannot be read: {error.strerror}. Check the path.", source_name(path)) from None
 
 
-def _unwritable(path: FilePath, reason: object) -> DiavError:
-    return DiavError(f"cannot be written: {reason}. Choose another path.", os.fspath(path))
+def _unwritable(path: FilePath, reason: object, full: bool = False) -> DiavError:
+    remedy = "Make room, or choose another disk" if full else "Choose another path"
+    return DiavError(f"cannot be written: {reason}. {remedy}.", os.fspath(path))
 
 
 def check_writable(path: FilePath) -> None:
@@ -60,6 +64,7 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
     target = Path(path).resolve()
     draft = target.with_name(f".diav-{os.urandom(6).hex()}.tmp")
     try:
+        _drafts.add(draft)
         with draft.open("xb") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
@@ -68,10 +73,22 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise _unwritable(path, error.strerror or error) from None
+        full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+        raise _unwritable(path, error.strerror or error, full) from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        _discard(draft)
+
+
+def discard_drafts() -> None:
+    """Remove what is half written, for a process that is about to end without unwinding."""
+    for draft in _drafts.copy():
+        _discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+    _drafts.discard(draft)
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -1,12 +1,17 @@
 """How `jobs.distribute` runs on joblib's backends: threads, processes or a Dask cluster."""
 
+import os
 import pickle
+import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
+from functools import cache, partial
 from itertools import pairwise
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -54,7 +59,8 @@ def run_on(
         else:
             # joblib maps a large array into memory once for all tasks. Each unpacks a copy that can be
             # written to, since Numba would compile its kernels again for arrays that cannot.
-            task, parcel = _in_process, np.frombuffer(_packed((function, shared)), np.uint8)
+            task = partial(_in_process, None if cluster.is_dask(backend) else os.getpid())
+            parcel = np.frombuffer(_packed((function, shared)), np.uint8)
             groups = list(map(_packed, groups))
         if cluster.is_dask(backend):
             threads, backend = 1, cluster.for_one_job(backend, count)
@@ -68,8 +74,15 @@ def run_on(
 
         report(activity, 0)
         stack.enter_context(_beating(parallel, beat))
+
+        def calls() -> Iterator[Any]:
+            if isinstance(backend, joblib.parallel.LokyBackend):
+                stack.enter_context(_deaf_workers())  # joblib has made its pool, but no process yet.
+            for group in groups:
+                yield joblib.delayed(task)(parcel, group, threads)
+
         try:
-            results = parallel(joblib.delayed(task)(parcel, group, threads) for group in groups)
+            results = parallel(calls())
         except BrokenExecutor as error:
             raise DiavError("a worker process died, perhaps for lack of memory. Use fewer jobs.") from error
     return [result for group in results for result in group]
@@ -108,6 +121,20 @@ def _beating(parallel: Any, beat: Callable[[], None]) -> Iterator[None]:
         raise raised[0]
 
 
+@contextmanager
+def _deaf_workers() -> Iterator[None]:
+    """Processes that this thread starts take no Ctrl-C, which would print a traceback for each.
+
+    Another thread takes the signal for this process, and joblib then ends its workers.
+    """
+    with ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # Starting it later would undo the mask.
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
 def _in_thread(parcel: tuple[Any, Any, threading.Event], items: Sequence[Any], threads: int) -> list[Any]:
     function, shared, over = parcel
 
@@ -119,7 +146,9 @@ def _in_thread(parcel: tuple[Any, Any, threading.Event], items: Sequence[Any], t
         return _results(function, shared, items, threads)
 
 
-def _in_process(parcel: Any, items: bytes, threads: int) -> list[Any]:
+def _in_process(caller: int | None, parcel: Any, items: bytes, threads: int) -> list[Any]:
+    if caller == os.getppid():
+        _end_with(caller)
     try:
         (function, shared), unpacked = pickle.loads(parcel), pickle.loads(items)
     except (ImportError, AttributeError) as error:
@@ -127,6 +156,18 @@ def _in_process(parcel: Any, items: bytes, threads: int) -> list[Any]:
             f"a worker lacks code that this job needs ({error}). Give every worker the same modules."
         ) from error
     return _results(function, shared, unpacked, threads)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """joblib's workers would finish their tasks and then linger for minutes, if their parent were killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_BEAT)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _results(function: Callable[..., Any], shared: Any, items: Sequence[Any], threads: int) -> list[Any]:

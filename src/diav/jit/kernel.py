@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
@@ -123,6 +123,8 @@ def _dispatcher(function: FunctionType) -> Any:
 
     import numba
 
+    from diav.jit.cache import ForgivingCache
+
     reached = list(_reached(function, set()))
     for callee in reached:
         _register(callee)
@@ -132,10 +134,10 @@ def _dispatcher(function: FunctionType) -> Any:
     sources = "".join(inspect.getsource(sys.modules[module]) for module in modules)
     entry = FunctionType(function.__code__, function.__globals__, function.__name__)
     entry.__qualname__ = f"{function.__name__}_{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
-    try:
-        return numba.njit(entry, nogil=True, error_model="numpy", cache=True)
-    except RuntimeError:  # No folder can be written, so there is nowhere to keep a cache.
-        return numba.njit(entry, nogil=True, error_model="numpy")
+    dispatcher = numba.njit(entry, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # No folder can be written, so there is nowhere to keep a cache.
+        dispatcher._cache = ForgivingCache(entry)  # As `cache=True` does.
+    return dispatcher
 
 
 def _reached(function: Callable[..., Any], seen: set[Callable[..., Any]]) -> Iterator[Callable[..., Any]]:
@@ -169,7 +171,8 @@ def _announcer() -> Any:
         def on_start(self, event: Any) -> None:
             if not self.said:
                 self.said = True
-                print("diav: compiling for this machine; this takes some seconds, once.", file=sys.stderr)
+                with suppress(OSError):
+                    print("diav: compiling for this machine; this takes some seconds, once.", file=sys.stderr)
 
         def on_end(self, event: Any) -> None:
             pass
