@@ -4,9 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
-from typing import Any
 
 from diav.construct.comparisons import best_comparisons
 from diav.construct.counts import CountSearch
@@ -18,6 +16,7 @@ from diav.construct.parity import best_parity
 from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.rule import Rule
+from diav.jit.libraries import one_blas_thread
 from diav.learn.aq import AQ, Policy
 from diav.learn.options import check_count, option
 
@@ -64,7 +63,8 @@ class Constructive(Builder):
         evidence, budget = Evidence.of(stage), self.max_candidates - 1  # One is left for `generalise`.
         if len(evidence.attributes) < 2:
             return []
-        with _blas().limit(limits=1):
+        # On products as small as the searches', more threads burn four times the CPU for nothing.
+        with one_blas_thread():
             parities, solved = best_parity(evidence, int(self.seed), budget // 4)
             comparisons, compared = best_comparisons(evidence, budget // 4)
             search = CountSearch(evidence, budget - solved - compared)
@@ -116,14 +116,6 @@ class Constructive(Builder):
         """The rules for some of a table's columns. The table loses the features that they do not need."""
         model = self.fit(shown)
         return Stage(table.keeping(model.tested.names), model)
-
-
-@cache
-def _blas() -> Any:
-    """NumPy's threads. On products as small as the searches', they burn four times the CPU for nothing."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _shortest(trials: Sequence[Stage], old: Stage) -> Stage | None:

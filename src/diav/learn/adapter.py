@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import asdict, dataclass
-from functools import cache
 from threading import Thread
 from typing import Any, ClassVar, TypeVar
 
@@ -19,6 +18,7 @@ from diav.core.examples import Examples, Origin
 from diav.core.model import Model
 from diav.core.space import Space
 from diav.jit.kernel import preparing
+from diav.jit.libraries import held_together, one_blas_thread
 from diav.jit.progress import report
 from diav.learn.classes import teachable
 from diav.learn.features import Features, merged
@@ -73,17 +73,13 @@ class Adapter(ABC):
 
     def _model(self, rows: Examples, space: Space, *notes: str) -> "Adapted":
         with preparing():
-            from sklearn.exceptions import ConvergenceWarning
-
             self.classifier(len(rows))
-            libraries = _libraries()
 
         features = Features.of(rows)
         # Sums that are shared among threads round differently, and a saved model must come out the same.
-        with warnings.catch_warnings(record=True) as caught, libraries.limit(limits=1, user_api="blas"):
-            warnings.simplefilter("always", ConvergenceWarning)
+        with _unwarned(), one_blas_thread():
             fitted = _watched(lambda: self.fit(features, rows))
-        if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
+        if getattr(fitted, "tol", None) and 0 < fitted.max_iter <= np.max(fitted.n_iter_):
             notes += ("Training stopped at its limit of passes, before it had settled.",)
         target = Attribute(rows.labels.name, rows.classes)
         return Adapted(space, target, rows.origin, self, rows, features, fitted, notes)
@@ -173,11 +169,11 @@ def _column(attribute: Attribute, cells: list[Any]) -> Column:
     return Column(attribute, np.array(cells, np.intp))
 
 
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
+@held_together
+def _unwarned() -> Any:
+    from sklearn.exceptions import ConvergenceWarning
 
-    return ThreadpoolController()
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 def _watched(work: Callable[[], T]) -> T:
