@@ -102,3 +102,20 @@ def test_the_preference_decides_between_rules():
 
     assert (first(["conditions"]).n_conditions, first(["conditions"]).t) == (1, 1)
     assert (first(["new"]).n_conditions, first(["new"]).t) == (2, 3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counting_first_on_a_wide_table_changes_no_rule(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    X = {f"n{at}": np.where(random.random(60) < 0.1, np.nan, random.normal(size=60)) for at in range(15)}
+    X |= {f"w{at}": random.choice(list("abc"), 60) for at in range(15)}
+    y = random.integers(3, size=60)
+    quick = diav.AQClassifier(strict=True).fit(X, y).model_
+    monkeypatch.setattr("diav.learn.star._MANY", 1000)
+    assert diav.AQClassifier(strict=True).fit(X, y).model_ == quick
+
+
+def test_a_cover_of_noise_that_would_be_endless_is_refused(monkeypatch):
+    monkeypatch.setattr("diav.learn.star.MOST_STRICT_RULES", 150)
+    with pytest.raises(diav.DiavError, match="on course for"):
+        AQ(strict=True).learn(diav.datasets.planted(3000, attributes=9, noise=0.5).examples)

@@ -1,6 +1,7 @@
 """AQ: rules that cover the examples of each class."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -16,8 +17,9 @@ from diav.learn.classes import classes_by_weight, heaviest_classes, teachable
 from diav.learn.covering import Limits
 from diav.learn.encoding import Encoding, row_groups
 from diav.learn.guidance import ClassWeight, Rules, affirmed, class_emphasis, expert_rules
+from diav.learn.intricate import exact_rules
 from diav.learn.levels import all_levels
-from diav.learn.options import check_apart, check_choice, check_count, option, set_options
+from diav.learn.options import check_apart, check_choice, check_count, check_kind, option, set_options
 from diav.learn.star import Criterion, StarSearch, bitset
 from diav.learn.tolerant import Contest, found, in_words
 from diav.learn.trim import Trim, trimmed
@@ -62,6 +64,10 @@ class AQ:
             check_choice(name, getattr(self, name), (False, True))
         check_choice("policy", self.policy, get_args(Policy))
         check_choice("trim", self.trim, get_args(Trim))
+        check_kind("prefer", self.prefer, Iterable, "a list of criteria")
+        check_kind("ignore", self.ignore, Iterable, "a list of attributes")
+        check_kind("rules", self.rules, Iterable | Rule | None, "rule text or a list of rules")
+        check_kind("class_weight", self.class_weight, str | Mapping | None, "text or a dict by class")
         for criterion in self.prefer:
             check_choice("prefer", criterion, get_args(Criterion))
         check_apart(self, "strict", self.strict, "max_conditions", "max_rules", "class_weight", "rules")
@@ -126,12 +132,17 @@ class AQ:
             ]
         limits = Limits(
             int(self.maxstar),
-            int(self.max_conditions or 2 * len(examples.columns)),
+            int(min(self.max_conditions or math.inf, 2 * len(examples.columns))),
             int(self.max_rules or MOST_RULES) - (0 if self.refine else len(given)),
         )
         policy = "first" if set_options(self, _FOR_LISTS) else self.policy
         distinct = [labels for at, labels in enumerate(orders) if labels not in orders[:at]]
         model = Contest(distinct, len(classes), limits, starts).learn(encoding.table, policy)
+        unbounded = policy == "auto" and not set_options(
+            self, ("max_conditions", "max_rules", "class_weight")
+        )
+        if unbounded and (exact := exact_rules(encoding, model, orders[0], limits.maxstar)):
+            return [encoding.rule(cube, classes[label]) for label, cube in exact], classes[orders[0][-1]]
         return in_words(model, encoding, classes)
 
     def _strict_rules(self, examples: Examples, order: list[int], default: int) -> list[Rule]:

@@ -8,6 +8,7 @@ description length on all rows, with no pruning set.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -159,13 +160,15 @@ class Cover:
 
     def _revise(self, aim: Aim) -> None:
         """Repair, regrow or drop each rule, on the rows that no other covers."""
-        for _ in range(len(self.rules)):
-            rule = self.rules.pop(0)
-            within = self.rows & ~self.covered()
+        waiting, self.rules, done = self.rules, [], np.zeros_like(self.rows)
+        later = [*accumulate((rule.rows for rule in waiting[:0:-1]), np.bitwise_or, initial=done)]
+        for rule in waiting:
+            within = self.rows & ~(done | later.pop())
             repaired, regrown = self._best(within, aim, 0, rule.cube), self._best(within, aim, 1)
             value, better = regrown if regrown[0] > repaired[0] else repaired
             if value > 0:
                 self.rules.append(better)
+                done = done | better.rows
 
     def _best(self, within: Words, aim: Aim, maxstar: int, start: Cube | None = None) -> tuple[float, Found]:
         report(f"learning rules ({len(self.rules)} so far)")

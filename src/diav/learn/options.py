@@ -1,13 +1,16 @@
 """Checking a learner's options. A bad one is an error, and never falls back to a default."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import field
 from numbers import Integral, Real
+from types import UnionType
 from typing import Any, TypeVar
 
 from diav.core.errors import DiavError, unknown
 
 T = TypeVar("T")
+LARGEST = 1e100
 
 
 def option(default: T, help: str) -> T:
@@ -23,10 +26,18 @@ def check_count(name: str, value: object, most: int | None = None, least: int = 
         raise DiavError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
-def check_number(name: str, value: object) -> None:
-    """The option must be a finite number that is not negative."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
+def check_number(name: str, value: Any) -> None:
+    """The option must be a number that is not negative, and whose square is finite."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not value <= math.inf or value < 0:
         raise DiavError(f"{name} must be a number of at least 0, not {value!r}.")
+    if not value <= LARGEST:
+        raise DiavError(f"{name} must be a number of at least 0 and at most {LARGEST}.")
+
+
+def check_kind(name: str, value: object, kinds: type | UnionType, what: str) -> None:
+    """The option must be of some type, which `what` puts in words."""
+    if not isinstance(value, kinds):
+        raise DiavError(f"{name} must be {what}, not {value!r}.")
 
 
 def check_choice(name: str, value: object, choices: Sequence[object]) -> None:

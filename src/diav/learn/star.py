@@ -250,6 +250,10 @@ class StarSearch:
         mask = ~flags_of(excluded, self.attributes[attribute].size)
         return self.attributes[attribute].conditions(mask, negate=bool(mask.sum() > MOST_LISTED))
 
+    def cube(self, member: Complex) -> NDArray[np.bool_]:
+        """The levels that a complex allows."""
+        return ~flags_of(member.excluded, self._starts[-1])
+
     def complex(self, cube: NDArray[np.bool_]) -> Complex:
         """The complex that allows the flagged levels."""
         masks = np.split(cube, self._starts[1:-1])

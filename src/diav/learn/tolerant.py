@@ -13,14 +13,12 @@ import numpy as np
 from diav.core.rule import Rule
 from diav.core.ruleset import POINT
 from diav.jit.bits import pack
-from diav.jit.kernel import PATIENCE
-from diav.jit.threads import parallel_map
+from diav.jit.threads import workers
 from diav.learn.covering import (
     Found,
     Limits,
     RuleList,
     exception_bits,
-    interpreted_seconds,
     learn_list,
     rule_price,
 )
@@ -33,6 +31,8 @@ SAMPLE_MINORITY = 250
 """The sample grows until it has about so many rows outside the commonest class."""
 EXACT = 0.01
 """A list that surely leaves less than this share of the errors of a blind guess needs no contest."""
+WORTH_THREADS = 150_000
+"""With fewer cells times the width of the star, a search is over before a thread has the interpreter."""
 MOST_ODDS = 1 << 27
 """A vote keeps a number for each row and class. Past so many, the rules form a list."""
 
@@ -76,11 +76,9 @@ class Contest:
         return listed if briefer and listed.errors <= ballot.errors + rows / 2000 else ballot
 
     def _best_list(self, table: Table) -> RuleList:
-        lists: list[RuleList] = parallel_map(
-            lambda order: learn_list(table, order, self.limits, self.given),
-            self.orders,
-            interpreted_seconds(table) > PATIENCE,
-        )
+        # Even for one order: a search can take seconds, and only a thread that waits can see Ctrl-C.
+        with workers(table.levels.size * self.limits.maxstar > WORTH_THREADS) as parallel:
+            lists = parallel(lambda order: learn_list(table, order, self.limits, self.given), self.orders)
 
         def cost(model: RuleList, price: float) -> float:
             return round(exception_bits(table, model.errors) + price * _bits(model), 6)
