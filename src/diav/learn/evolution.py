@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
+from diav.core.errors import DiavError
 from diav.core.examples import Examples
 from diav.core.words import value_text
 from diav.jit.progress import report
@@ -15,6 +16,8 @@ from diav.learn.options import check_count, check_number, option
 
 MOST_CONDITIONS = 300
 """The largest individual that survives."""
+MOST_JUDGED = 10**9
+"""The most individuals times rows. Each has a bit for every row in every part."""
 _TOURNAMENT = 3
 _CROSSOVER = 0.4
 """The share of children that have two parents. The others are mutants."""
@@ -118,6 +121,10 @@ class Evolution:
         """Describe the classes in order. Either of the last two may be the one that is described."""
         deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
         pool = GenePool(Encoding.of(examples), int(self.seed))
+        if (self.population or 0) * (rows := pool.everything.bit_length()) > MOST_JUDGED:
+            raise DiavError(
+                f"with {rows:,} rows, population can be at most {MOST_JUDGED // rows:,}. Lower it."
+            )
         runs: list[Run[T]] = []
         left = pool.everything
         for at, label in enumerate(order[:-1]):

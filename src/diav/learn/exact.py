@@ -24,7 +24,7 @@ from diav.core.space import Space
 from diav.jit.bits import pack, unpack
 from diav.jit.kernel import clock
 from diav.jit.progress import report
-from diav.learn.options import check_count
+from diav.learn.options import LARGEST, check_count
 from diav.learn.primes import prime_cubes
 
 TIME_LIMIT = 10.0
@@ -118,7 +118,7 @@ def deadline_after(time_limit: float) -> float:
     """The reading of `clock` so many seconds from now."""
     if not (isinstance(time_limit, Real) and time_limit > 0):
         raise DiavError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
-    return clock() + time_limit
+    return clock() + min(time_limit, LARGEST)
 
 
 def exact_covers(

@@ -1,6 +1,7 @@
 """The standard classifiers, as scikit-learn has them. Only their encoding and defaults are ours."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -10,12 +11,14 @@ from diav.core.attribute import Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
+from diav.jit.libraries import openmp_after_fork
 from diav.learn.adapter import Adapted, Adapter, softmax
 from diav.learn.features import Coder, Features
 from diav.learn.options import check_choice, check_count, check_number, option
 
 Kernel = Literal["rbf", "linear"]
 MOST_KERNEL_ROWS = 100_000
+MOST_WEIGHTS = 20_000_000
 _FEW_ROWS = 2000
 _SEED = "the seed of its random choices"
 _TIES = 64
@@ -50,7 +53,8 @@ class Forest(Adapter):
         """The unfitted classifier."""
         from sklearn.ensemble import RandomForestClassifier
 
-        return RandomForestClassifier(self.trees, max_depth=self.max_depth, random_state=self.seed)
+        # Under `joblib.parallel_config`, its trees would add up their votes in any order.
+        return RandomForestClassifier(self.trees, max_depth=self.max_depth, random_state=self.seed, n_jobs=1)
 
 
 @dataclass(frozen=True)
@@ -156,7 +160,8 @@ class Neighbours(Adapter):
 
     def chances(self, model: Adapted, examples: Examples) -> NDArray[np.float64]:
         """Each class's share of the votes."""
-        distances, nearest = model.fitted.kneighbors(model.features.matrix(examples))
+        with openmp_after_fork():
+            distances, nearest = model.fitted.kneighbors(model.features.matrix(examples))
         weights, labels = np.asarray(model.rows.weights)[nearest], model.rows.labels.data[nearest]
         radius = (distances * (weights.cumsum(axis=1) - weights < self.neighbours)).max(axis=1, keepdims=True)
         weights *= distances <= radius + 1e-6
@@ -201,6 +206,8 @@ class MLP(Adapter):
             raise DiavError(f"hidden must list from 1 to 16 layers, as in (32, 16), not {self.hidden!r}.")
         for units in self.hidden:
             check_count("each of hidden", units, 4096)
+        if sum(one * other for one, other in pairwise(self.hidden)) > MOST_WEIGHTS:
+            raise DiavError(f"hidden layers may have {MOST_WEIGHTS:,} weights between them. Use fewer units.")
         check_count("passes", self.passes, 1_000_000)
         _check_positive("decay", self.decay)
         _check_seed(self.seed)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -22,7 +21,7 @@ from diav.jit.threads import parallel_map
 from diav.learn.classes import teachable
 from diav.learn.encoding import as_counts
 from diav.learn.levels import Levels, levels_of, threshold_between
-from diav.learn.options import check_choice, check_count, option
+from diav.learn.options import check_choice, check_count, check_number, option
 from diav.learn.pruning import kept_nodes
 from diav.learn.splits import BOUND, BOUND_WITH_GAPS, EACH, ONE, Nodes, Rows, Settings, grown
 from diav.learn.tree_model import DecisionTree
@@ -93,12 +92,12 @@ class Tree:
         check_choice("criterion", self.criterion, get_args(Criterion))
         if self.max_depth is not None:
             check_count("max_depth", self.max_depth)
-        check_count("min_leaf", self.min_leaf)
+        check_count("min_leaf", self.min_leaf, 10**15)
         for name in ("prune", "binary"):
             check_choice(name, getattr(self, name), (False, True))
-        level: object = self.confidence
-        if not (isinstance(level, Real) and 1e-9 <= float(level) <= 0.5):
-            raise DiavError(f"confidence must be a number from 1e-9 to 0.5, not {level!r}.")
+        check_number("confidence", self.confidence)
+        if not 1e-9 <= self.confidence <= 0.5:
+            raise DiavError(f"confidence must be a number from 1e-9 to 0.5, not {self.confidence!r}.")
 
     def learn(self, examples: Examples) -> DecisionTree:
         """The tree for labelled examples."""
