@@ -7,19 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.formation.stream import Encoder, Rows, Value
-from diav.jit.progress import report
 
 Cell = Value | float | None
 """A float is a measurement, `None` is a gap, and anything else is a word."""
-_CHUNK = 1024
 
 
 def cells_of(rows: Rows, encoder: Encoder, activity: str) -> Iterator[list[Cell]]:
     """Each row's cells, in the order of the attributes."""
     values, places = encoder.values, [known.index for known in encoder.quantities]
-    for start in range(0, len(rows.features), _CHUNK):
-        report(activity, start / len(rows.features))
-        chunk = rows.take(slice(start, start + _CHUNK))
+    for chunk in map(rows.take, encoder.pieces(len(rows.features), activity)):
         for features, numbers in zip(chunk.features.tolist(), chunk.numbers.tolist(), strict=True):
             cells: list[Cell] = [None if feature < 0 else values[feature] for feature in features]
             for place, number in zip(places, numbers, strict=True):

@@ -204,8 +204,11 @@ class Clustering:
         place = np.full(len(self.tree.counts.sizes) + 1, -1)
         place[nodes] = np.arange(len(nodes))
         counts = np.zeros((len(nodes) + 1, len(examples.classes) + 1))
-        paths = self.tree.paths(self.tree.encode(replace(examples, target=None)))
-        np.add.at(counts, (place[paths], examples.labels.data[:, None]), 1)
+        rows = self.tree.encode(replace(examples, target=None))
+        for piece in self.tree.encoder.pieces(len(examples), "sorting rows"):
+            np.add.at(
+                counts, (place[self.tree.paths(rows.take(piece))], examples.labels.data[piece, None]), 1
+            )
         return counts[:-1, :-1]
 
     def _cluster_counts(self, nodes: list[int]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
 from diav.formation import matching, search
-from diav.formation.hierarchy import ACUITY, CHUNK, ROOT, Guess
+from diav.formation.hierarchy import ACUITY, ROOT, Guess
 from diav.formation.linked import LinkedHierarchy
 from diav.formation.search import LIVE
 from diav.formation.stream import LARGEST, Encoder, Record, Rows, as_records
@@ -18,8 +18,6 @@ from diav.jit.kernel import runner
 from diav.jit.progress import report
 from diav.learn.options import check_count, check_number, option
 
-MOST_VALUES = 1000
-"""Every node has a count for every value, so a column of identifiers must stop adding them."""
 TRIAL_ROWS, MOST_TRIALS = 400, 16
 """A small batch is learned in as many orders as these allow."""
 
@@ -48,12 +46,12 @@ class CobwebTree(LinkedHierarchy):
         super().__post_init__()
         check_number("cutoff", self.cutoff)
         check_count("seed", self.seed, least=0)
-        given = self.acuity.values() if isinstance(self.acuity, Mapping) else {self.acuity} - {None}
-        for acuity in given:
+        given = self.acuity.values() if isinstance(self.acuity, Mapping) else [self.acuity]
+        for acuity in () if self.acuity is None else given:
             check_number("acuity", acuity)
             if not acuity:
                 raise DiavError("acuity must be above 0. Leave it out to follow each column's scale.")
-        self.encoder = Encoder(self.codes and self.relative_to is None, MOST_VALUES)
+        self.encoder = Encoder(self.codes and self.relative_to is None)
         self.encoder.dates = self.relative_to is None
         self.slots: dict[str, None] = {}
         """The names of the components that objects have had."""
@@ -88,13 +86,11 @@ class CobwebTree(LinkedHierarchy):
             super().learn(_Matched(matched))
         return self
 
-    def learn_rows(self, rows: Rows) -> None:
-        count, bound, scales = len(rows.features), self.bound(), self._scales()
+    def learn_rows(self, rows: Rows, order: NDArray[np.intp] | None = None) -> None:
+        bound, scales = self.bound(), self._scales()
         learn = runner(search.learn, rows.features.size * 3e-5)
-        for start in range(0, count, CHUNK):
-            if count > CHUNK:
-                report("forming concepts", start / count)
-            chunk, row = rows if count <= CHUNK else rows.take(slice(start, start + CHUNK)), 0
+        for piece in self.encoder.pieces(len(rows.features), "forming concepts"):
+            chunk, row = rows.take(piece if order is None else order[piece]), 0
             while row < len(chunk.features):
                 self.widen()
                 row = learn(
@@ -127,9 +123,7 @@ class CobwebTree(LinkedHierarchy):
     def _tried(self, rows: Rows, order: NDArray[np.intp]) -> float:
         """Learn rows afresh in an order, and give the utility of the top level."""
         self.clear()
-        for start in range(0, len(order), CHUNK):
-            report("forming concepts", start / len(order))
-            self.learn_rows(rows.take(order[start : start + CHUNK]))
+        self.learn_rows(rows, order)
         return round(self.utility(), 12)
 
     def _canonical(self, rows: Rows) -> NDArray[np.intp]:
@@ -141,7 +135,11 @@ class CobwebTree(LinkedHierarchy):
         keys = np.zeros(len(rows.features), np.uint64)
         for features in rows.features.T:
             keys += table[features]
-        return np.lexsort((*rows.numbers.T[::-1], keys))
+        order = np.arange(len(keys))
+        for key in (*rows.numbers.T[::-1], keys):  # `lexsort` would keep Ctrl-C waiting.
+            report("ordering rows")
+            order = order[np.argsort(key[order], kind="stable")]
+        return order
 
     def matched(self, records: Sequence[Record]) -> Sequence[Record]:
         """Components are matched at the root, and again at the concept that this leads to."""

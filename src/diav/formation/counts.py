@@ -10,6 +10,14 @@ from diav.formation.stream import Encoder, Rows
 
 KNOWN, MEAN, SCATTER = range(3)
 """A quantity's moments: how many rows have it, their mean, and the sum of squared deviations."""
+MEMORY = 400 * 2**20
+"""The bytes of counts that a tree may have if `max_nodes` is not given."""
+_MOVED_BYTES = 1 << 22
+
+
+def most_nodes(encoder: Encoder) -> int:
+    """The nodes whose counts fit in `MEMORY`."""
+    return max(MEMORY // (32 + 4 * len(encoder.values) + 24 * len(encoder.quantities)), 64)
 
 
 class Counts(NamedTuple):
@@ -29,13 +37,19 @@ class Counts(NamedTuple):
             np.zeros(nodes, np.int64), np.zeros((nodes, features), np.int32), np.zeros((nodes, quantities, 3))
         )
 
-    def with_room(self, nodes: int, encoder: Encoder) -> "Counts":
-        """These counts, or a larger copy, with room for so many nodes and all that the encoder knows."""
+    def with_room(self, nodes: int, encoder: Encoder, final: int = 0) -> "Counts":
+        """These counts, or a larger copy, with room for so many nodes and all that the encoder knows.
+
+        Past a quarter of the `final` nodes it makes room for all, so that it never copies at full size.
+        The system gives memory to a line only when that is written.
+        """
         have = *self.features.shape, self.moments.shape[1]
         need = nodes, len(encoder.values), len(encoder.quantities)
         if all(old >= new for old, new in zip(have, need, strict=True)):
             return self
         shape = [old if old >= new else max(new, old + old // 2) for old, new in zip(have, need, strict=True)]
+        if max(have[0], final // 4) < nodes <= final:
+            shape[0] = final
         larger = Counts.zeros(*shape)
         larger.sizes[: have[0]] = self.sizes
         larger.features[: have[0], : have[1]] = self.features
@@ -46,6 +60,20 @@ class Counts(NamedTuple):
         """A copy of some nodes' lines."""
         lines = np.asarray(nodes, np.intp)
         return Counts(self.sizes[lines], self.features[lines], self.moments[lines])
+
+    def rearrange(self, order: NDArray[np.int64]) -> None:
+        """Move some lines to the front in place, a few at a time, and empty the others."""
+        place, holder = np.arange(len(self.sizes)), np.arange(len(self.sizes))
+        step = _MOVED_BYTES // sum(array[:1].nbytes for array in self) + 1
+        for start in range(0, len(order), step):
+            sources = place[order[start : start + step]]
+            targets = np.arange(start, start + len(sources))
+            evicted, freed = np.setdiff1d(targets, sources), sources[sources > targets[-1]]
+            sources, targets = np.append(sources, evicted), np.append(targets, freed)
+            for array in (*self, holder):
+                array[targets] = array[sources]
+            place[holder[targets]] = targets
+        self.sizes[len(order) :] = 0
 
     def add(self, nodes: list[int], rows: Rows, row: int) -> None:
         """Count a row in each of some distinct nodes."""

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from diav.core.words import MISSING, name_text, number_text, value_text
 from diav.formation.cells import Cell, cells_of, checked, padded
-from diav.formation.cobweb import MOST_VALUES
-from diav.formation.counts import Counts
+from diav.formation.counts import Counts, most_nodes
 from diav.formation.days import moment_after, moment_text
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.resemblance import Chooser
-from diav.formation.stream import Encoder, Rows
+from diav.formation.stream import Rows
 from diav.formats.frames import cell_text
 from diav.learn.options import check_count, option
 
@@ -53,14 +52,13 @@ class EpamNet(Hierarchy):
     name: ClassVar[str] = "epam"
 
     pace: int = option(1, "The cells that an image gains from a later row that agrees with it.")
-    max_nodes: int | None = option(None, "The most nodes. A full net goes on counting rows.")
+    max_nodes: int | None = option(None, "The most nodes; by default, what fits in 400 MB.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("pace", self.pace)
         if self.max_nodes is not None:
             check_count("max_nodes", self.max_nodes)
-        self.encoder = Encoder(most_values=MOST_VALUES)
         self.nodes = [Node()]
         self.changes = 0
         """The familiarisations and discriminations so far."""
@@ -116,7 +114,10 @@ class EpamNet(Hierarchy):
         return path
 
     def _has_room(self, nodes: int) -> bool:
-        return self.max_nodes is None or len(self.nodes) + nodes <= self.max_nodes
+        return len(self.nodes) + nodes <= self._bound()
+
+    def _bound(self) -> int:
+        return int(self.max_nodes or most_nodes(self.encoder))
 
     def _add_branch(self, node: Node, cell: Cell, image: list[Cell]) -> list[int]:
         """The new leaf, if there is room for one."""
@@ -124,7 +125,7 @@ class EpamNet(Hierarchy):
             return []
         node.branches[node.branch(cell)] = len(self.nodes)
         self.nodes.append(Node(image))
-        self.counts = self.counts.with_room(len(self.nodes), self.encoder)
+        self.counts = self.counts.with_room(len(self.nodes), self.encoder, self._bound())
         self.changes += 1
         return [len(self.nodes) - 1]
 
@@ -151,7 +152,7 @@ class EpamNet(Hierarchy):
         for row, cells in enumerate(cells_of(rows, self.encoder, "sorting rows")):
             path = self._descend([ROOT], cells)
             while self.nodes[path[-1]].branches:
-                path.append(chooser.child(path[-1], rows, row))
+                path += chooser.children(path[-1], rows.take(slice(row, row + 1))).tolist()
                 self._descend(path, cells)
             paths.append(path)
         return padded(paths)

@@ -2,9 +2,9 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,12 @@ from diav.formation.counts import KNOWN, Counts
 from diav.formation.cuts import Cluster, best_cut, cut_into
 from diav.formation.days import moment_after
 from diav.formation.stream import Encoder, Field, Record, Rows, Value
-from diav.jit.progress import report
 
-T = TypeVar("T")
 ROOT = 0
 ACUITY = 0.25
 """The least deviation that is noticed, as a share of the column's."""
 INHERITED = 1.0
 """The rows that a parent's guess counts for beside a concept's own."""
-CHUNK = 8192
 
 
 class Guess(NamedTuple):
@@ -148,10 +145,13 @@ class Hierarchy(ABC):
         nodes = np.array(sorted(label_of))
         labels = np.array([label_of[node] for node in nodes.tolist()], np.intp)
         found = []
-        for paths in _chunks(self.paths, self.encode(X)):
+        for paths in map(self.paths, self._chunks(self.encode(X))):
             deepest = paths[np.arange(len(paths)), np.isin(paths, nodes).sum(1) - 1]
             found.append(labels[np.searchsorted(nodes, deepest)])
         return np.concatenate(found)
+
+    def _chunks(self, rows: Rows) -> Iterator[Rows]:
+        return map(rows.take, self.encoder.pieces(len(rows.features), "sorting rows"))
 
     def _labels(self, clusters: list[Cluster]) -> dict[int, int]:
         """The cluster of each node in a cut or above it."""
@@ -178,7 +178,7 @@ class Hierarchy(ABC):
     def guess_rows(self, rows: Rows, known: Field, node: int | None = None) -> Guess:
         """`guess` for encoded rows, with nothing hidden."""
         if node is None:
-            chunks = list(_chunks(self.paths_to_best_level, rows))
+            chunks = list(map(self.paths_to_best_level, self._chunks(rows)))
         elif isinstance(node, int | np.integer) and 0 <= node < len(self.counts.sizes) and self.count(node):
             chunks = [[np.full((len(rows.features), 1), node, np.int32)]]
         else:
@@ -229,10 +229,3 @@ def _doubt(known: NDArray[np.float64], scatter: NDArray[np.float64], step: NDArr
     """The share of a step from the parent's mean that may be chance. Rows that agree leave none."""
     error = scatter / np.maximum(known * (known - 1), 1)
     return np.where(known > 1, error / np.maximum(error + step**2, sys.float_info.min), 1)
-
-
-def _chunks(paths: Callable[[Rows], T], rows: Rows) -> Iterator[T]:
-    count = max(len(rows.features), 1)
-    for start in range(0, count, CHUNK):
-        report("sorting rows", start / count)
-        yield paths(rows.take(slice(start, start + CHUNK)))

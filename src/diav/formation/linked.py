@@ -8,15 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.formation import search, sorting
-from diav.formation.counts import Counts
+from diav.formation.counts import Counts, most_nodes
 from diav.formation.hierarchy import Hierarchy
 from diav.formation.search import FIRST, LIVE, NEXT, NONE, SPARE, SQUARES, TOP, Tree
 from diav.formation.stream import Rows
 from diav.jit.kernel import runner
 from diav.learn.options import check_count, option
-
-MEMORY = 400 * 2**20
-"""The bytes of counts that a tree may have if `max_nodes` is not given."""
 
 
 @dataclass(eq=False)
@@ -33,23 +30,23 @@ class LinkedHierarchy(Hierarchy):
 
     def clear(self) -> None:
         """Forget every row, but not the vocabulary."""
-        self._lay_out(Counts.zeros(1, 0, 0), np.zeros(1, np.int64))
+        self._lay_out(Counts.zeros(1, 0, 0), *np.zeros((2, 1), np.int64))
 
-    def _lay_out(self, counts: Counts, widths: NDArray[np.int64]) -> None:
-        """Take up nodes in breadth-first order, given how many children each has."""
+    def _lay_out(self, counts: Counts, widths: NDArray[np.int64], squares: NDArray[np.int64]) -> None:
+        """Take up nodes in breadth-first order, given the number of children and the squares of each."""
         nodes, ends = len(widths), np.cumsum(widths)
-        self.links = np.zeros((nodes, 3), np.int64)
-        self.links[:, FIRST] = np.where(widths, ends - widths + 1, NONE)
-        self.links[:, NEXT] = np.arange(1, nodes + 1)
+        self.links = np.zeros((len(counts.sizes), 3), np.int64)
+        self.links[:nodes, FIRST] = np.where(widths, ends - widths + 1, NONE)
+        self.links[:nodes, NEXT] = np.arange(1, nodes + 1)
         self.links[np.append(ends, 0), NEXT] = NONE
-        self.links[:, SQUARES] = np.einsum("ij,ij->i", counts.features, counts.features, dtype=np.int64)
+        self.links[:nodes, SQUARES] = squares
         self.counts, self.ledger = counts, np.array([nodes, nodes, NONE], np.int64)
         self.widen()
 
     def widen(self) -> None:
         """Make room in the arrays for one more row."""
-        lines = len(self.counts.sizes)
-        self.counts = self.counts.with_room(int(self.ledger[TOP]) + SPARE + 2, self.encoder)
+        lines, spare = len(self.counts.sizes), SPARE + 2
+        self.counts = self.counts.with_room(int(self.ledger[TOP]) + spare, self.encoder, self.bound() + spare)
         if len(self.links) < len(self.counts.sizes):
             links = np.zeros((len(self.counts.sizes), 3), np.int64)
             links[:lines] = self.links
@@ -62,8 +59,7 @@ class LinkedHierarchy(Hierarchy):
 
     def bound(self) -> int:
         """The most nodes that there may be."""
-        node_bytes = 32 + 4 * len(self.encoder.values) + 24 * len(self.encoder.quantities)
-        return int(self.max_nodes or max(MEMORY // node_bytes, SPARE))
+        return int(min(self.max_nodes or most_nodes(self.encoder), 2**62))
 
     def arrays(self, acuities: NDArray[np.float64] | None = None) -> Tree:
         """The tree as kernels take it."""
@@ -83,8 +79,13 @@ class LinkedHierarchy(Hierarchy):
     def renumber(self, least: int = 0) -> None:
         """Number the nodes level by level, as loading does. Those of under `least` rows become leaves."""
         order, widths = self._listed(least)
-        self.counts = self.counts.take(order)
-        self._lay_out(self.counts, widths)
+        if 2 * len(order) < len(self.counts.sizes):
+            self.counts = self.counts.take(np.append(order, np.zeros(SPARE + 2, np.int64)))
+            for array in self.counts:
+                array[len(order) :] = 0
+        else:
+            self.counts.rearrange(order)
+        self._lay_out(self.counts, widths, self.links[order, SQUARES])
 
     def prune(self) -> None:
         """Make leaves of the smallest concepts, until a third of the bound is free."""
@@ -122,4 +123,4 @@ class LinkedHierarchy(Hierarchy):
         whole = widths.shape == (nodes,) and widths.min() >= 0 and widths.max() < nodes == ends[-1] + 1
         if not (whole and (ends[:-1] > np.arange(nodes - 1)).all() and counts.sizes[1:].all()):
             raise ValueError("its nodes do not form a tree")
-        self._lay_out(counts, widths)
+        self._lay_out(counts, widths, np.einsum("ij,ij->i", counts.features, counts.features, dtype=np.int64))

@@ -17,11 +17,17 @@ from diav.core.examples import Examples
 from diav.core.words import to_number
 from diav.formation.days import DAY, days_in, days_of
 from diav.formats.frames import cell_text, column_from, column_names, is_missing, named_series
+from diav.jit.progress import report
 
 Value = str | int | bool
 Record = Mapping[Any, Any]
 LARGEST = 1e150
 """Squares of numbers up to this can be summed. Infinite ones count as missing."""
+MOST_VALUES = 1000
+"""Every node has a count for every word, so a column of identifiers must stop adding them."""
+COMMON, MOST_FEATURES = 5, 20_000
+"""A further word is kept if so many rows of one table have it, up to so many words in all."""
+_CELLS_AT_ONCE = 1 << 16
 
 
 class Rows(NamedTuple):
@@ -63,11 +69,10 @@ class Encoder:
 
     Args:
         codes: Whether integers may be values like words: those in a dict, and a column of a few.
-        most_values: An attribute's further values count as missing.
     """
 
-    def __init__(self, codes: bool = True, most_values: float = math.inf) -> None:
-        self.codes, self.most_values = codes, most_values
+    def __init__(self, codes: bool = True) -> None:
+        self.codes = codes
         self.dates = True
         """Whether dates count as days."""
         self.learner = "the hierarchy"
@@ -84,6 +89,13 @@ class Encoder:
         if str(name) not in self.fields:
             raise unknown("an attribute", str(name), list(self.fields))
         return self.fields[str(name)]
+
+    def pieces(self, count: int, activity: str) -> Iterator[slice]:
+        """Slices of so many rows, each short enough for Ctrl-C however wide the rows are."""
+        step = _CELLS_AT_ONCE // (len(self.fields) + len(self.values) // 64 + 4) + 1
+        for start in range(0, max(count, 1), step):
+            report(activity, start / max(count, 1))
+            yield slice(start, start + step)
 
     def encode(self, X: Any, grow: bool) -> Rows:
         """A table, `Examples`, a dict or a list of dicts. Unless it may `grow`, what is new is missing."""
@@ -136,9 +148,10 @@ class Encoder:
         self._measure(known)
         return -1, float(item)
 
-    def _feature(self, known: Field, item: Any, grow: bool) -> int:
+    def _feature(self, known: Field, item: Any, grow: bool, common: bool = False) -> int:
         text = cell_text(item)
-        if grow and text not in known.features and len(known.features) < self.most_values:
+        room = len(known.features) < MOST_VALUES or common
+        if grow and room and text not in known.features:
             known.features[text] = len(self.values)
             whole = is_number(item) and item % 1 == 0
             self.values.append(
@@ -163,11 +176,11 @@ class Encoder:
 
     def _table(self, X: Any, grow: bool) -> Rows:
         columns = self.columns(X)
-        encoded = [
-            (known, *self._column(known, column, series, grow))
-            for column, series in columns
-            if (known := self._field(column.name, grow))
-        ]
+        encoded = []
+        for at, (column, series) in enumerate(columns):
+            report("encoding", at / len(columns))
+            if known := self._field(column.name, grow):
+                encoded.append((known, *self._column(known, column, series, grow)))
         if columns and not encoded:
             self.field(columns[0][0].name)  # Raises: no column is known, so the table is the wrong one.
         count = len(columns[0][0]) if columns else len(X)
@@ -214,7 +227,8 @@ class Encoder:
         # The commonest first, in case there are more values than an attribute may have.
         for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
             if declared and known.quantity < 0:
-                features[code] = self._feature(known, items[code], grow)
+                common = counts[code] >= COMMON and len(self.values) < MOST_FEATURES
+                features[code] = self._feature(known, items[code], grow, common)
             else:
                 features[code], numbers[code] = self._cell(known, items[code], grow)
         return features[column.data], numbers[column.data] if known.quantity >= 0 else None
@@ -233,7 +247,7 @@ class Encoder:
         for name, coded in state["attributes"]:
             self.fields[name] = Field(name, len(self.fields), coded=coded)
         for name, value in state["features"]:
-            self._feature(self.fields[name], value, True)
+            self._feature(self.fields[name], value, grow=True, common=True)
         for name in state["quantities"]:
             self._measure(self.fields[name])
         for name, grain in state.get("dates", {}).items():

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
-from diav.formation.cells import Cell, cells_of, checked, padded
-from diav.formation.cobweb import MOST_VALUES
+from diav.formation.cells import Cell, cells_of, checked
 from diav.formation.counts import Counts
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.resemblance import Chooser
-from diav.formation.stream import Encoder, Rows
+from diav.formation.stream import Rows
 from diav.learn.options import check_count, check_number, option
 
 STORED = 24
@@ -104,7 +103,6 @@ class UnimemTree(Hierarchy):
             *["max_nodes"] * (self.max_nodes is not None),
         ):
             check_count(name, getattr(self, name))
-        self.encoder = Encoder(most_values=MOST_VALUES)
         self.concepts = {ROOT: Generalisation()}
         self._free: list[int] = []
         self._near: dict[str, float] = {}
@@ -265,13 +263,13 @@ class UnimemTree(Hierarchy):
 
     def paths(self, rows: Rows) -> NDArray[np.int32]:
         """Each row's one way down, by resemblance. `categories` follows the descriptions, to none or many."""
-        paths, chooser = [], Chooser(self)
-        for row in range(len(rows.features)):
-            path = [ROOT]
-            while self.concepts[path[-1]].children:
-                path.append(chooser.child(path[-1], rows, row))
-            paths.append(path)
-        return padded(paths)
+        levels, chooser = [np.zeros(len(rows.features), np.int32)], Chooser(self)
+        while inner := [node for node in np.unique(levels[-1]).tolist() if node >= 0 and self.children(node)]:
+            levels.append(np.full_like(levels[-1], -1))
+            for node in inner:
+                there = np.flatnonzero(levels[-2] == node)
+                levels[-1][there] = chooser.children(node, rows.take(there))
+        return np.column_stack(levels)
 
     def categories(self, X: Any) -> list[list[int]]:
         """For each row, every most specific concept that admits it."""
