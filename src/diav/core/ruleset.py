@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from diav.core.attribute import Attribute
 from diav.core.concept import BITMAP_CELLS, Concept
-from diav.core.errors import DiavError, count_text, located
+from diav.core.errors import located
 from diav.core.examples import Examples, Origin
-from diav.core.formula import Bitmap
+from diav.core.formula import Bitmap, Cubes, Formula
 from diav.core.grid import Grid
 from diav.core.model import Model
 from diav.core.record import LearnedRule, Matches, Packed, records
 from diav.core.rule import Rule
 from diav.core.space import Space
+from diav.core.threshold import at_least
 from diav.core.words import value_text
 from diav.jit.progress import report
 
@@ -198,12 +199,8 @@ class RuleSet(Model):
     def _elected(self, code: int, space: Space) -> Concept:
         """A vote has no short formula, so its cells are worked out one by one."""
         tested = sorted(map(space.index, self.tested.names))
-        if (cells := math.prod(space.sizes[index] for index in tested)) > BITMAP_CELLS:
-            raise DiavError(
-                f"these rules vote on {count_text(cells)} combinations of values, and at most "
-                f"{BITMAP_CELLS:,} can be worked out. For rules that need no vote, learn with "
-                '--policy first (policy="first" in Python).'
-            )
+        if math.prod(space.sizes[index] for index in tested) > BITMAP_CELLS:
+            return self._outvoting(code, space)
         grid, cubes = Grid.over(space, tested), space.cubes(self.rules)
         down, across = grid.rows.allowed(space, cubes), grid.columns.allowed(space, cubes)
         flags = np.empty((grid.rows.length, grid.columns.length), bool)
@@ -216,6 +213,20 @@ class RuleSet(Model):
             )
             block[:] = (_winners(self._points(matches, block.size)) == code).reshape(block.shape)
         return Concept(space, Bitmap(np.packbits(flags), tuple(tested)))
+
+    def _outvoting(self, code: int, space: Space) -> Concept:
+        """The cells in which a class beats each of the others, as a formula that is worked out on demand."""
+        votes: list[list[tuple[Formula, int]]] = [[] for _ in self.classes]
+        for cube, rule, label in zip(space.cubes(self.rules), self.rules, self.rule_classes, strict=False):
+            votes[label].append((Cubes(cube[None]), int(rule.points)))
+        inside, start = space.concept(Rule()), self.start or ()
+        for rival, against in enumerate(votes):
+            if rival != code:
+                terms = [*votes[code], *((cells, -points) for cells, points in against)]
+                inside &= Concept(
+                    space, at_least(space, terms, int(start[rival] - start[code]) + (rival < code))
+                )
+        return inside
 
     def wrong(self, rule: LearnedRule) -> float:
         """The training examples of other classes that a rule decides or, in a vote, covers."""
