@@ -131,3 +131,9 @@ def test_predict_reads_only_the_tested_columns():
     assert list(model.predict({"tags": [["new"], []], "SIZE": [2, 1]})) == ["b", "a"]
     with pytest.raises(ValueError, match="a list for each column"):
         model.predict({"size": 2})
+
+
+def test_rows_of_a_table_with_no_class_are_left_out_as_on_the_command_line(tmp_path):
+    (path := tmp_path / "t.csv").write_text("sky,class\n" + "sun,out\nrain,in\nsun,\n" * 6)
+    model = diav.AQClassifier().fit(diav.read_table(path))
+    assert model.predict({"sky": ["rain", "sun"]}).tolist() == model.classes_.tolist() == ["in", "out"]

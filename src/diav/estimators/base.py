@@ -55,7 +55,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         if y is not None:
             labels, target = _classes(y)
         elif examples.target is not None:
-            labels, target = _classes(examples.target.words(), examples.target.name)
+            labels, target = _own_classes(examples.target)
         elif isinstance(X, Examples):
             target = examples.labels  # Raises, and lists the columns that could be the class.
         else:
@@ -210,6 +210,16 @@ def _classes(y: Any, name: str | None = None) -> tuple[NDArray[Any], Column]:
     return labels, Column.from_codes(
         name, [column.attribute.values[code] for code in present], codes[column.data]
     )
+
+
+def _own_classes(target: Column) -> tuple[NDArray[Any], Column]:
+    """The same for a table's own class column, in which a row may have no class."""
+    codes, rows = np.unique(target.data, return_index=True)
+    firsts = np.sort(rows[codes >= 0])
+    labels, few = _classes(target.take(firsts).words(), target.name)
+    recoded = np.full(len(target.attribute.values) + 1, -1)  # The last entry serves the code -1.
+    recoded[target.data[firsts]] = few.data
+    return labels, Column.from_codes(target.name, few.attribute.values, recoded[target.data])
 
 
 def _weights(sample_weight: ArrayLike) -> NDArray[np.float64]:
