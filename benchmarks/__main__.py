@@ -24,6 +24,7 @@ BENCHMARKS = (
     "fringe",
     "view",
     "explain",
+    "jobs",
     "subdue",
     "progol",
     "construct",
