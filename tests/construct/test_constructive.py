@@ -105,3 +105,8 @@ def test_the_command_reports_the_features(fitted, cli):
     X.assign(state=y).to_csv("table.csv", index=False)
     facts = cli("learn table.csv --learner constructive --json")
     assert ("exactly 2 of" in facts["features"][0], facts["conditions"], len(facts["rules"])) == (True, 6, 1)
+
+
+def test_a_count_is_found_through_noise_that_exact_rules_would_fit():
+    noisy = diav.datasets.monks(2, sample=300, noise=0.03).examples
+    assert diav.ConstructiveClassifier().fit(noisy).model_.accuracy(diav.datasets.monks(2).examples) == 1

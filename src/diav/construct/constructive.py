@@ -17,7 +17,7 @@ from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.rule import Rule
 from diav.jit.libraries import one_blas_thread
-from diav.learn.aq import AQ, Policy
+from diav.learn.aq import AQ, MOST_RULES, Policy
 from diav.learn.options import check_count, option
 
 MARGIN = 0.05
@@ -49,8 +49,8 @@ class Constructive(Builder):
         AQ(policy=self.policy)
 
     def fit(self, examples: Examples) -> Model:
-        """AQ's rules."""
-        return AQ(policy=self.policy).learn(examples)
+        """AQ's rules. A stated bound keeps them tolerant, for no feature could beat a cover of the noise."""
+        return AQ(policy=self.policy, max_rules=MOST_RULES).learn(examples)
 
     def detect(self, stage: Stage) -> bool:
         """Whether the rules and their exceptions are long enough for a feature to pay."""

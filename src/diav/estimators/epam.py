@@ -15,7 +15,7 @@ class Epam(ConceptFormer):
     Args:
         n_clusters: The clusters that `predict` tells apart. By default, those of the best level.
         pace: The cells that an image gains each time `partial_fit` shows it a row that it agrees with.
-        max_nodes: The most nodes. A full net goes on counting rows and completing images.
+        max_nodes: The most nodes, by default what fits in 400 MB. A full net still counts rows.
 
     >>> X = {"cover": ["hair", "hair", "scales"], "legs": ["four", "two", "none"]}
     >>> Epam().fit(X).recall({"cover": "scales"})
