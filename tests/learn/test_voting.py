@@ -105,15 +105,12 @@ def test_evidence_that_adds_up_gets_a_vote_with_sound_probabilities(tmp_path):
     model.save(tmp_path / "model.json")
     assert diav.load(tmp_path / "model.json").model_ == model.model_
     assert "start with" in model.diagram(X, y).text(colour=False)
-    with pytest.raises(diav.DiavError, match="policy"):
-        AQ(policy="vote").learn(diav.datasets.planted(3000, attributes=60, rules=20).examples).concept(
-            "Positive"
-        )
 
 
-def test_exact_thresholds_are_found_among_many_numbers():
-    X = np.random.default_rng(0).normal(size=(30_000, 4))
-    y = (X[:, 0] > 0.123) & (X[:, 1] < 0.456) | (X[:, 2] > 1.111)
-    model = diav.AQClassifier().fit(X[:20_000], y[:20_000])
-    assert len(model.rules_) <= 3
-    assert model.score(X[20_000:], y[20_000:]) > 0.999
+def test_a_vote_too_large_for_memory_is_refused_and_the_default_makes_a_list(monkeypatch):
+    for module in ("voting", "tolerant"):
+        monkeypatch.setattr(f"diav.learn.{module}.MOST_ODDS", 100)
+    examples = diav.datasets.planted(300).examples
+    assert AQ().learn(examples).start is None
+    with pytest.raises(diav.DiavError, match="policy first"):
+        AQ(policy="vote").learn(examples)

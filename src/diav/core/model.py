@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from diav.draw.diagram import Diagram
     from diav.draw.picture import Picture
 
+_MOST_SHARES = 1 << 22
+"""Rows times classes, of which `predict_codes` holds no more at once."""
 MOST_ASKED = 1 << 20
 """The most cells that a learner or a picture asks a model about, when nobody has requested it."""
 _BATCH = 1 << 15
@@ -93,8 +95,10 @@ class Model(ABC):
 
     def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
         """Each example's predicted class, as a position in `classes`."""
-        codes: NDArray[np.intp] = self.predict_proba(examples).argmax(axis=1)
-        return codes
+        step = _MOST_SHARES // len(self.classes)
+        blocks = (examples.take(slice(start, start + step)) for start in range(0, len(examples), step))
+        parts = [examples] if len(examples) <= step else blocks
+        return np.concatenate([self.predict_proba(part).argmax(axis=1) for part in parts])
 
     def predict(self, examples: Examples) -> NDArray[np.object_]:
         """Each example's predicted class."""

@@ -139,7 +139,7 @@ class RuleSet(Model):
         return count.astype(np.intp)
 
     def _voted(self, matches: Matches) -> NDArray[Any]:
-        return _winners(self._points(matches, matches.length))
+        return first_best(self._points(matches, matches.length))
 
     def _points(self, matches: Iterable[Flags], length: int) -> NDArray[Any]:
         """Each class's points in each place, shape (classes, places), given where each rule matches."""
@@ -167,7 +167,7 @@ class RuleSet(Model):
             counts = np.array([rule.decided for rule in (*self.rules, self.default)])
             return decided_shares(counts, self.rule_classes, self.emphasis)[self.deciders(examples)]
         points = self._points(self.matches(examples), len(examples))
-        return _shares(np.exp((points - points.max(axis=0).astype(float)).T * POINT), _winners(points))
+        return _shares(np.exp((points - points.max(axis=0).astype(float)).T * POINT), first_best(points))
 
     def possible(self, surely: Flags, maybe: Flags) -> Flags:
         """The classes that may be predicted in some regions, shape (regions, classes).
@@ -177,7 +177,7 @@ class RuleSet(Model):
         regions = surely.shape[1]
         if self.start is not None:
             least, most = self._points(surely, regions), self._points(maybe, regions)
-            wins_a_tie = np.arange(len(self.classes))[:, None] <= _winners(least)
+            wins_a_tie = np.arange(len(self.classes))[:, None] <= first_best(least)
             return np.asarray(most + wins_a_tie > least.max(axis=0)).T
         surely, maybe = (np.vstack([flags, np.ones(regions, bool)]) for flags in (surely, maybe))
         reaching = maybe & (np.arange(len(maybe))[:, None] <= surely.argmax(axis=0))
@@ -211,7 +211,7 @@ class RuleSet(Model):
                 (rows[row : row + step, None] & columns).ravel()
                 for rows, columns in zip(down, across, strict=True)
             )
-            block[:] = (_winners(self._points(matches, block.size)) == code).reshape(block.shape)
+            block[:] = (first_best(self._points(matches, block.size)) == code).reshape(block.shape)
         return Concept(space, Bitmap(np.packbits(flags), tuple(tested)))
 
     def _outvoting(self, code: int, space: Space) -> Concept:
@@ -267,7 +267,7 @@ class RuleSet(Model):
     __repr__ = __str__
 
 
-def _winners(points: NDArray[Any]) -> NDArray[Any]:
+def first_best(points: NDArray[Any]) -> NDArray[Any]:
     """The first class with the most points in each place. (`argmax` is slow across so short an axis.)"""
     most, behind = points.max(axis=0), np.ones(points.shape[1], bool)
     winners = np.zeros(points.shape[1], np.min_scalar_type(len(points)))

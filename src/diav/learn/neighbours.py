@@ -15,6 +15,7 @@ from diav.core.examples import Examples, Origin
 from diav.core.model import Model
 from diav.core.record import LearnedRule
 from diav.core.space import Space
+from diav.jit.bits import Words
 from diav.learn.rings import EVEN, Floats, Packing, Voters, poll
 
 Cells = NDArray[Any]
@@ -114,7 +115,14 @@ class Neighbours(Model):
             for turn, (label, needed) in reversed(list(enumerate(self.quotas))):
                 given[_leads(scores, order[turn:]) > needed] = label
             return np.eye(len(self.classes))[given]
-        votes, _ = poll(self._voters, self._packing.pack(cells), len(self.classes), widen=self.widen)
+        asked, votes = self._packing.pack(cells), np.zeros((len(cells), len(self.classes)))
+        # A cell with examples of one class needs no search, so the training rows take linear time.
+        keys, labels = self._undisputed
+        at = np.searchsorted(keys[:-1], own := _keys(asked[0]))
+        taught = (keys[at] == own) & (labels[at] >= 0) & (cells >= 0).all(axis=1)
+        votes[taught, labels[at[taught]]] = 1.0
+        rest = asked[0][:, ~taught], asked[1][:, ~taught]
+        votes[~taught] = poll(self._voters, rest, len(self.classes), widen=self.widen)[0]
         most = votes.max(axis=1, keepdims=True)
         votes = np.where(votes > most * EVEN, most, votes)
         shares: Floats = votes / votes.sum(axis=1, keepdims=True)
@@ -172,12 +180,23 @@ class Neighbours(Model):
     def _voters(self) -> Voters:
         return self._packing.voters(self.cells, self.labels, self.weights)
 
+    @cached_property
+    def _undisputed(self) -> tuple[NDArray[Any], NDArray[np.intp]]:
+        """The key of each distinct cell in order, and its class, or -1 if it has several."""
+        keys, first, voters = np.unique(_keys(self._voters.words), return_index=True, return_counts=True)
+        return keys, np.where(voters == 1, self.labels[first], -1)
+
 
 class _Abstaining(Neighbours):
     """Predicts -1 in undecided cells, which keeps them out of every class's concept."""
 
     def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
         return self.verdicts(levels_in(self.tested, examples))
+
+
+def _keys(words: Words) -> NDArray[Any]:
+    """Each packed cell as one value that sorts."""
+    return words[0] if len(words) == 1 else np.ascontiguousarray(words.T).view(f"V{8 * len(words)}").ravel()
 
 
 def _leads(scores: Floats, labels: list[int]) -> Floats:

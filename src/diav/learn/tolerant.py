@@ -23,7 +23,7 @@ from diav.learn.covering import (
     rule_price,
 )
 from diav.learn.encoding import Encoding, Table, sampled
-from diav.learn.voting import Ballot, learn_votes
+from diav.learn.voting import MOST_ODDS, Ballot, learn_votes
 
 SAMPLE_ROWS = (2000, 8000)
 """The contest is held on an eighth of the rows if that is at least so many, and on at most so many."""
@@ -33,8 +33,6 @@ EXACT = 0.01
 """A list that surely leaves less than this share of the errors of a blind guess needs no contest."""
 WORTH_THREADS = 150_000
 """With fewer cells times the width of the star, a search is over before a thread has the interpreter."""
-MOST_ODDS = 1 << 27
-"""A vote keeps a number for each row and class. Past so many, the rules form a list."""
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from diav.core.errors import DiavError
+from diav.core.ruleset import first_best
 from diav.jit.bits import pack
 from diav.jit.kernel import runner
+from diav.jit.pace import paced
 from diav.jit.progress import report
 from diav.jit.threads import Mapper, workers
 from diav.learn.beam import Goal, search
@@ -28,6 +31,8 @@ FAINT = 0.1
 """The least weight that a row has in a search. Lighter rows are thinned."""
 SEARCHED_ROWS = 150_000
 """A vast class is thinned further, until about so many of its rows are left at the start."""
+MOST_ODDS = 1 << 27
+"""A vote keeps a number for each row and class. Past so many, the rules form a list."""
 
 
 @dataclass(eq=False)
@@ -61,6 +66,11 @@ class Ballot(NamedTuple):
 
 def learn_votes(table: Table, classes: int, limits: Limits) -> Ballot:
     """Add rules while they pay, revise them all, and add again."""
+    if len(table.label) * classes > MOST_ODDS:
+        raise DiavError(
+            f"a vote takes at most {MOST_ODDS:,} distinct rows times classes, not {len(table.label):,} times "
+            f'{classes:,}. Use --policy first (policy="first" in Python).'
+        )
     with workers(table.levels.size > 200_000) as parallel:
         election = _Election(table, classes, limits, parallel)
         election.extend()
@@ -68,7 +78,7 @@ def learn_votes(table: Table, classes: int, limits: Limits) -> Ballot:
         election.extend()
         election.settle(3)
     odds, total, label, weight = election.state
-    errors = float(weight[odds.argmax(axis=0) != label].sum())
+    errors = float(weight[first_best(odds) != label].sum())
     surprise = -float((weight * np.log2(odds[label, np.arange(len(label))] / total)).sum())
     rules, says = [voter.rule for voter in election.voters], [voter.say for voter in election.voters]
     return Ballot(rules, says, election.start, errors, surprise, election.proven)
@@ -133,8 +143,10 @@ class _Election:
         tolls = np.array([0.0] * starts + [voter.toll for voter in self.voters])
         says = np.array([*self.start[self.classes], *(voter.say for voter in self.voters)])
         for _ in range(passes):
-            report(f"weighing {len(self.voters)} rules")
-            self._settle(self.state, covers, labels, tolls, says)
+            for part in paced(
+                len(says), f"weighing {len(self.voters)} rules", 2**22 // len(self.state.label)
+            ):
+                self._settle(self.state, covers[part], labels[part], tolls[part], says[part])
         self.state.odds.sum(axis=0, out=self.state.total)
         self.start[self.classes] = says[:starts]
         for voter, say in zip(self.voters, says[starts:].tolist(), strict=True):
