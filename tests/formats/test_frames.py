@@ -1,4 +1,5 @@
 import datetime
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -119,6 +120,7 @@ def test_times_in_nanoseconds_are_measurements():
     column = column_from("a", times)
     assert column.is_numeric
     assert column.words() == [*map(str, times)]
+    assert (pickle.loads(pickle.dumps(column)).data == times.astype(float)).all()
 
 
 def test_dates_come_back_to_pandas_as_dates():

@@ -38,3 +38,8 @@ def test_binary_data_is_refused_by_name(tmp_path):
     (tmp_path / "junk").write_bytes(random.Random(0).randbytes(3000))
     with pytest.raises(DiavError, match="junk: this is not text"):
         read_text(tmp_path / "junk")
+
+
+def test_a_stray_byte_after_much_utf8_names_its_line(read):
+    with pytest.raises(DiavError, match="line 400002: the text is damaged"):
+        read(("a,b\n" + "é,1\nü,2\n" * 200_000).encode() + b"\xe9,3\n")

@@ -19,7 +19,6 @@ EXACT = 2**53
 
 _BATCH = 1 << 15
 _NO_QUANTITY = frozenset(["", MISSING, "nan", "nat", "na", "n/a", "<na>", "none", "null"])
-"""What gaps turn into when a column of numbers or dates is converted to text."""
 _ANSWERS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "f", "0"), False
 )
@@ -99,9 +98,9 @@ class Column:
 
     def value_numbers(self) -> NDArray[np.float64]:
         """The number that each of a discrete column's values spells, then NaN for missing."""
-        values = [*map(str.strip, self.attribute.values), ""]
-        numbers = np.array([*map(to_number, values)], dtype=np.float64)
-        words = np.isnan(numbers) & [value.casefold() not in _NO_QUANTITY for value in values]
+        numbers = np.array([*map(to_number, self.attribute.values), None], dtype=np.float64)
+        words = np.isnan(numbers)
+        words[-1] = False
         if words.any() and len(rows := np.flatnonzero(words[self.data])):
             raise DiavError(
                 f"{self.name!r} must hold numbers, but row {rows[0] + 1} has "
@@ -137,19 +136,26 @@ class Column:
         column = self._recoded(attribute) if self.attribute.numbers is None and _answers(attribute) else self
         if column.attribute.dated and not column.gaps().all():
             raise DiavError(f"{self.name!r} must hold numbers, but it holds dates. Convert it, or rename it.")
-        # A word among the numbers is an error, which names its row.
-        if column.attribute.numbers is None and np.isnan(column.value_numbers()[:-1]).any():
-            return Column.from_numbers(attribute.name, column.numbers())
+        if column.attribute.numbers is None:
+            column = column._as_quantities()
+            column.value_numbers()  # A word among the numbers is an error, which names its row.
         return column.renamed(attribute.name)
+
+    def _as_quantities(self) -> "Column":
+        """A discrete column without what numbers and dates pick up as text: spaces, and words for gaps."""
+        stripped = map(str.strip, self.attribute.values)
+        words = [None if word.casefold() in _NO_QUANTITY else word for word in stripped]
+        return (
+            self if tuple(words) == self.attribute.values else Column.from_words(self.name, words, self.data)
+        )
 
     def _dates(self, name: str) -> "Column":
         if self.attribute.dated:
             return self.renamed(name)
-        discrete = self.discrete()
-        values = [*map(str.strip, discrete.attribute.values), ""]
-        numbers = np.array([*map(read_moment, values)], np.float64)[discrete.data]
-        words = np.array([value.casefold() not in _NO_QUANTITY for value in values])
-        if len(rows := np.flatnonzero(np.isnan(numbers) & words[discrete.data])):
+        discrete = self.discrete()._as_quantities()
+        table = np.array([*map(read_moment, discrete.attribute.values), None], np.float64)
+        numbers = table[discrete.data]
+        if len(rows := np.flatnonzero(np.isnan(numbers) & ~discrete.gaps())):
             word = discrete.attribute.values[discrete.data[rows[0]]]
             raise DiavError(
                 f"{self.name!r} must hold dates, but row {rows[0] + 1} has {word!r}. "

@@ -137,6 +137,10 @@ class Verbatim(Column):
     def discrete(self) -> Column:
         return self.spelled().renamed(self.name)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its source stays behind when it is pickled."""
+        return Column, (self.attribute, self.data)
+
     def take(self, rows: Rows) -> Column:
         return Verbatim(self.attribute, self.data[rows], lambda: self.spelled().take(rows))
 

@@ -159,6 +159,9 @@ def _are_abbreviations(words: set[str]) -> bool:
 
 def _usual_spellings(cells: Cells, gaps: Collection[str]) -> dict[str, str]:
     """For each word or number that was typed in several ways, the commonest way."""
+    whole = "".join(cells.words)
+    if whole.isascii() and "." not in whole and len(set(map(str.lower, cells.words))) == len(cells.words):
+        return {}
     groups: defaultdict[str | float, list[int]] = defaultdict(list)
     known = [(code, word) for code, word in enumerate(cells.words) if word not in gaps]
     for code, word in known:

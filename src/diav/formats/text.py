@@ -1,5 +1,6 @@
 """Turning the bytes of a file into text, whatever encoding it was saved in."""
 
+from codecs import BOM_UTF8
 from itertools import islice
 
 import chardet
@@ -19,7 +20,9 @@ def decode(data: bytes) -> str:
 def to_utf8(data: bytes) -> bytes:
     """The text as UTF-8 without a byte order mark: the same object, unchecked, if it is that already."""
     encoding = _encoding(data)
-    return data if encoding in ("ascii", "utf-8") else _decoded(data, encoding).encode()
+    if encoding in ("ascii", "utf-8", "utf-8-sig"):
+        return data.removeprefix(BOM_UTF8)
+    return _decoded(data, encoding).encode()
 
 
 def plain_text(data: bytes) -> str:
