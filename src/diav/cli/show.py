@@ -12,6 +12,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from diav.cli import options
@@ -115,7 +116,9 @@ def diagram_report(diagram: Diagram, arguments: Namespace, counts: dict[str, int
     view = diagram.view()
     # Part of a vast space is drawn at once, and should not wait for counts of the whole.
     if counts is None and (arguments.json or view.is_whole or diagram.space.n_cells <= BITMAP_CELLS):
-        counts = diagram.counts()
+        # Rules too intricate to count can still be drawn.
+        with suppress(*() if arguments.json or not arguments.output else (DiavError,)):
+            counts = diagram.counts()
     cells = diagram.space.n_cells if counts is None else counts["cells"]
     size = f"{counted(cells, 'cell')}, {'summarised in ' * (cells != diagram.space.n_cells)}{diagram.layout}"
     headings, lines = [size] if view.is_whole else [size, view.place()], _count_lines(counts or {})
