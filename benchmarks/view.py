@@ -1,5 +1,6 @@
 """Frame times of the interactive view in headless Chromium with no GPU, at 1366 by 768 pixels."""
 
+import json
 import shutil
 import tempfile
 import time
@@ -32,10 +33,12 @@ _WALK = """async (doublings) => {
   }
   return times;
 }"""
+# Answers travel as text, as in the workbench. Playwright's own encoding of an object costs several frames.
 _SHOW = """async ([script, description]) => {
   const module = await import(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
   document.body.style = "margin: 0; height: 100vh";
-  await module.createView(document.body, { ask: window.ask }).show(description);
+  const ask = async (request) => JSON.parse(await window.ask(request));
+  await module.createView(document.body, { ask }).show(JSON.parse(description));
 }"""
 
 
@@ -44,9 +47,9 @@ def _walk(browser: Any, width: int, offline: bool, ratio: int, folder: Path) -> 
     page = browser.new_page(viewport={"width": 1366, "height": 768}, device_scale_factor=ratio)
     waits = []
 
-    def ask(request: dict[str, Any]) -> dict[str, Any]:
+    def ask(request: dict[str, Any]) -> str:
         started = time.perf_counter()
-        reply = live.answer(diagram, request)
+        reply = json.dumps(live.answer(diagram, request))
         waits.append(1000 * (time.perf_counter() - started))
         return reply
 
@@ -55,7 +58,7 @@ def _walk(browser: Any, width: int, offline: bool, ratio: int, folder: Path) -> 
         page.goto((folder / "view.html").as_uri())
     else:
         page.expose_function("ask", ask)
-        page.evaluate(_SHOW, [view_script(), live.describe(diagram)])
+        page.evaluate(_SHOW, [view_script(), json.dumps(live.describe(diagram))])
     page.wait_for_selector(".cells")
     frames = np.percentile(page.evaluate(_WALK, width // 2 - 4), (50, 95, 100))
     page.close()

@@ -210,3 +210,12 @@ def test_every_learner_shows_what_it_learned_and_is_kept(learner):
 
 def test_an_option_may_list_numbers(robots):
     assert "hidden=(4, 3)" in robots.do("learn", learner="mlp", options={"hidden": [4, 3]})["model"]["text"]
+
+
+def test_rules_too_intricate_to_count_are_still_drawn(monkeypatch):
+    monkeypatch.setattr("diav.core.symbolic.MAX_NODES", 1 << 8)
+    pairs = (f"[a{n}=v0][a{(7 * n + 3) % 40}=v1][a{(11 * n + 5) % 40}=v0]" for n in range(40))
+    (bench := Bench("vast")).do("layout", rows=["a0"], columns=[f"a{n}" for n in range(1, 40)])
+    state = bench.do("rules", name="target", text="; ".join(pairs))
+    assert state["concepts"][0]["cells"] == "uncounted"
+    assert "target" not in bench.counts()

@@ -12,7 +12,7 @@ from diav.core.examples import NEGATIVE, POSITIVE, Examples
 from diav.core.grid import Axis
 from diav.core.space import Space
 from diav.core.words import printable
-from diav.draw.scene import DOT, Entry, Fill, Marks, Outline, entry, runs, sample_mark
+from diav.draw.scene import DOT, MOST_ENTRIES, Entry, Fill, Marks, Outline, entry, runs, sample_mark
 from diav.draw.theme import BLANK, INK, Theme, blend
 from diav.draw.view import View
 
@@ -20,6 +20,7 @@ Flags = NDArray[np.bool_]
 
 MOST_MARKED = 128
 """With more rows or columns than this, a cell is too small for a symbol."""
+MOST_OUTLINES = MOST_ENTRIES
 
 _YES = {POSITIVE.casefold(), "pos", "yes", "y", "true", "t", "1", "+"}
 _NO = {NEGATIVE.casefold(), "neg", "no", "n", "false", "f", "0", "-", "-1"}
@@ -54,7 +55,7 @@ def class_name(name: str, number: str) -> str:
 
 def class_tag(number: str, cells: NDArray[Any]) -> Marks:
     """A class's number in the corner of cells, for when there are too many classes to tell by colour."""
-    return Marks(number, cells, 0.25, (0.2, 0.19), bold=False, aside=True)
+    return Marks(number, cells, 0.25, (0.1 * max(len(number), 2), 0.19), bold=False, aside=True)
 
 
 def leaning(name: str) -> int:
@@ -138,10 +139,12 @@ def outlines(
     """An outline for each rule, given the rows and the columns that each reaches."""
     made, entries = [], []
     one = np.array([[0, 1]])
-    for index, name in enumerate(names):
+    for index, name in enumerate(names[:MOST_OUTLINES]):
         style = theme.lines[index % len(theme.lines)], _DASHES[index % len(_DASHES)], _letter(index).lower()
         made.append(Outline(runs(rows[index]), runs(columns[index]), *style))
         entries.append(entry(name, BLANK, outlines=[Outline(one, one, *style)]))
+    if rest := len(names) - len(made):
+        entries.append(Entry(f"and {plural(rest, 'more rule')}, too many to outline"))
     return made, entries
 
 

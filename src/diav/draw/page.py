@@ -73,7 +73,7 @@ def set_out(scene: Scene, measure: Measure, zoom: float = 1.0) -> Page:
     across = min(scene.across or _across(len(frames), max(needs)), len(frames))
     pitches = np.array([max(needs[column::across]) for column in range(across)])
     sections = [*scene.legend, *(section for panel in scene.panels for section in panel.legend)]
-    longest = letterer.widest([entry.text for section in sections for entry in section.entries])
+    longest = letterer.widest([entry.text for section in sections for entry in section.shown])
     prose = min(max(longest * TEXT_SIZE + 100, 420.0), 660.0)
     width = max(prose * zoom, float(pitches.sum()) - _GUTTER)
     lefts = MARGIN + np.cumsum([0, *pitches]) * (width + _GUTTER) / pitches.sum()
@@ -247,11 +247,11 @@ class Prose:
         if section.scale is not None:
             top = self._scale(section.scale, Box(left, top, min(_BAR[0], room), _BAR[1]))
             bottom = max(bottom, top)
-        widths = [SAMPLE[0] + 22 + self.measure(entry.text) * TEXT_SIZE for entry in section.entries]
+        widths = [SAMPLE[0] + 22 + self.measure(entry.text) * TEXT_SIZE for entry in section.shown]
         if section.listed or sum(widths) > room:
             widths = [room if section.listed else room / max(1, room // max(widths))] * len(widths)
         x = left
-        for entry, width in zip(section.entries, widths, strict=True):
+        for entry, width in zip(section.shown, widths, strict=True):
             if x + width > left + room + 0.01:
                 x, top = left, bottom
             page.height = top

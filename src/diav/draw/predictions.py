@@ -28,7 +28,7 @@ def predictions(model: Model, examples: Examples) -> NDArray[np.intp]:
         weakref.finalize(model, _known.pop, id(model), None)
     known = _known[id(model)]
     key = tuple(
-        (column.attribute, sha1(np.ascontiguousarray(column.data), usedforsecurity=False).digest())
+        (column.attribute, sha1(np.ascontiguousarray(column.data).data, usedforsecurity=False).digest())
         for column in examples.columns
     )
     if (codes := known.pop((len(examples), key), None)) is None:

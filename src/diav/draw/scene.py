@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 DOT = "●"
 """The symbol that stays visible however small its cell is."""
+MOST_ENTRIES = 200
+"""Under one heading of a legend."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,12 @@ class Section:
     listed: bool = False
     scale: Scale | None = None
     """It comes before the entries."""
+
+    @property
+    def shown(self) -> tuple[Entry, ...]:
+        """The entries that are written out."""
+        rest = len(self.entries) - MOST_ENTRIES
+        return self.entries if rest <= 1 else (*self.entries[:MOST_ENTRIES], Entry(f"and {rest:,} more"))
 
 
 @dataclass(frozen=True)

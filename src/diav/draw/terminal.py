@@ -183,7 +183,7 @@ def _section_lines(section: Section, colour: bool, width: int | None) -> list[st
     if section.scale is not None:
         lines.append(f"  {_scale_text(section.scale, colour)}")
         used = width or 100
-    for entry in section.entries:
+    for entry in section.shown:
         if entry.sample and any(marks.aside for marks in entry.sample.marks):
             continue
         needed = 2 + _width(_sample(entry, False) + entry.text)

@@ -78,7 +78,7 @@ def outline(layout: Layout, cube: Flags) -> Json:
 def section(each: Section, premises: Sequence[str]) -> Json:
     """Part of the legend. A line that quotes one of the premises gets its position as `rule`."""
     scale = each.scale and {"colours": [f.colour for f in each.scale.fills], "labels": [*each.scale.labels]}
-    entries = [_entry(entry, premises) for entry in each.entries]
+    entries = [_entry(entry, premises) for entry in each.shown]
     return {"heading": each.heading, "listed": each.listed, "scale": scale, "entries": entries}
 
 

@@ -272,7 +272,10 @@ def _counted(diagram: Diagram, *lines: str) -> Drawn:
         "columns": diagram.layout.n_columns,
     }
     # Nearly every cell of a summary holds several classes, and counting those would read the whole table.
-    counts = counts if isinstance(diagram, Summary) else diagram.counts()
+    try:
+        counts = counts if isinstance(diagram, Summary) else diagram.counts()
+    except DiavError:  # Rules too intricate to count can still be drawn.
+        return Drawn(diagram, counts, "\n".join([*lines, "counts = {'cells': diagram.space.n_cells}"]))
     return Drawn(diagram, counts, "\n".join([*lines, "counts = diagram.counts()"]))
 
 

@@ -28,13 +28,14 @@ _LAYERS = ("truth", "learned", "classes", "errors", "examples", "model", "grid",
 def state_of(workspace: Workspace) -> Json:
     """Everything but the pictures. Computing it also checks every part of the workspace."""
     steps = list(enumerate(workspace.transcript, 1))[-MOST_STEPS:]
+    opened = workspace.model if workspace.data == Data() else None
     return {
         "catalogue": [{"name": n, "title": e.title, "summary": e.summary} for n, e in CATALOGUE.items()],
         "learners": [_learner(name) for name in registry.LEARNERS],
         "space": _space(workspace) if contents.has_space(workspace) else None,
         "examples": _examples(workspace.data),
         "concepts": [
-            {"name": name, "text": text, "cells": count_text(contents.concept_of(workspace, name).count())}
+            {"name": name, "text": text, "cells": _cells(Workspace(workspace.data, ((name, text),), opened))}
             for name, text in workspace.concepts
         ],
         "model": workspace.model and _model(workspace.data, workspace.model) | {"errors": _errors(workspace)},
@@ -51,6 +52,16 @@ def state_of(workspace: Workspace) -> Json:
             for number, step in steps
         ],
     }
+
+
+@lru_cache(64)
+def _cells(workspace: Workspace) -> str:
+    """The size of a workspace's one concept. Finding that it cannot be counted takes seconds."""
+    concept = contents.concept_of(workspace, workspace.concepts[0][0])
+    try:
+        return count_text(concept.count())
+    except DiavError:
+        return "uncounted"
 
 
 def _short(python: str) -> str:

@@ -5,6 +5,7 @@ import { listen } from "./input.js";
 import { bandsFor, firstBanded, isLabelled, longestName, paintMargin, textWidth, widest } from "./margins.js";
 import { FINE, Side } from "./side.js";
 import {
+  paintAllImages,
   paintBoxes,
   paintImages,
   paintLines,
@@ -178,7 +179,7 @@ export class Panel {
   /** Asks for the tile that the screen needs, unless the last one asked for will do. */
   fetchTile() {
     const { y, x, data, asked } = this;
-    if (!data.tiled || !this.view.ask || this.zoom === 1) return;
+    if (!data.tiled || !this.view.ask || this.overviewSuffices()) return;
     if (asked && this.covers(asked) && Math.abs(Math.log2(this.zoom / asked.zoom)) < 0.5) return;
     const [rows, columns] = [y, x].map((side) => side.visible(side.length / 5));
     const resolution = [y, x].map((side) => clamp(Math.round(side.length), 1, 1200));
@@ -187,17 +188,32 @@ export class Panel {
       if (data !== this.data) return;
       const request = { kind: "tile", rows: rows.map(String), columns: columns.map(String), resolution };
       const tile = await unpacked(await this.view.ask(request));
+      await this.prepare(tile);
       if (data === this.data) this.tile = tile;
       this.invalidate();
     });
   }
 
+  /** Makes a new tile's images a few in each frame, while the old tile still shows. */
+  async prepare(tile) {
+    const nowhere = new OffscreenCanvas(1, 1).getContext("2d");
+    while (!paintImages(nowhere, tile, ...this.placesOf(tile), performance.now() + 6)) {
+      await new Promise(requestAnimationFrame);
+    }
+  }
+
+  placesOf({ rows, columns, shape }) {
+    return [placed(this.y, rows, shape[0]), placed(this.x, columns, shape[1])];
+  }
+
+  overviewSuffices() {
+    return this.zoom === 1 || (!this.overview.fine && this.isSharp(this.overview, 1.5));
+  }
+
   /** The tiles to paint, the best last. The overview lies under any that leaves a part bare. */
   tiles() {
     const better = this.detail ?? this.tile;
-    if (!better || this.zoom === 1 || (!this.overview.fine && this.isSharp(this.overview, 1.5))) {
-      return [this.overview];
-    }
+    if (!better || this.overviewSuffices()) return [this.overview];
     if (this.overview.fine && !this.covers(better)) return [this.overview];
     return this.covers(better) && !this.detail ? [better] : [this.overview, better];
   }
@@ -233,7 +249,7 @@ export class Panel {
     const deadline = performance.now() + 8;
     let top;
     for (const tile of this.tiles()) {
-      const [y, x] = [placed(this.y, tile.rows, tile.shape[0]), placed(this.x, tile.columns, tile.shape[1])];
+      const [y, x] = this.placesOf(tile);
       top = [
         context,
         layers.fills ? tile : { ...tile, palette: tile.palette.map(() => ({ ink: INK })) },
@@ -241,9 +257,9 @@ export class Panel {
         x,
       ];
       if (!layers.fills) continue;
+      const paint = tile === this.detail ? paintImages : paintAllImages;
       if ((y.last - y.first) * (x.last - x.first) <= 6000) paintBoxes(context, tile, y, x);
-      else if (!paintImages(context, tile, y, x, tile === this.detail ? deadline : Infinity))
-        this.invalidate();
+      else if (!paint(context, tile, y, x, deadline)) this.invalidate();
     }
     if (layers.grid) {
       paintLines(context, this.x, this.y, true);

@@ -65,9 +65,21 @@ function chunkImage({ fills, colours, shape: [rows, columns] }, top, left, high,
   return canvas;
 }
 
+/** How many of a tile's pixels, down and across, make one pixel of its images. */
+const stepsFor = (y, x) => [y, x].map(({ size }) => 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / size))));
+
+/** Leaves no part bare: until the images for a new zoom are made, those of the last one lie beneath. */
+export function paintAllImages(context, tile, y, x, deadline) {
+  const steps = stepsFor(y, x);
+  const changed = tile.steps && String(tile.steps) !== String(steps);
+  if (changed) paintImages(context, tile, y, x, Infinity, tile.steps);
+  const complete = paintImages(context, tile, y, x, changed ? deadline : Infinity);
+  if (complete) tile.steps = steps;
+  return complete;
+}
+
 /** Paints small cells from cached images. Returns false if the deadline left some of them unmade. */
-export function paintImages(context, tile, y, x, deadline) {
-  const [high, wide] = [y, x].map(({ size }) => 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / size))));
+export function paintImages(context, tile, y, x, deadline, [high, wide] = stepsFor(y, x)) {
   let complete = true;
   context.imageSmoothingEnabled = false;
   for (let top = y.first - (y.first % (CHUNK * high)); top < y.last; top += CHUNK * high) {
