@@ -13,8 +13,14 @@ LIBRARIES = ("diav", "pandas", "polars", "NumPy")
 """Python's interfaces. `diav` is on diav's own types, so it is the work without any plumbing."""
 INTERFACES = (*LIBRARIES, "command", "workbench")
 
-_LARGE = {"aq": 100_000, "tree": 100_000, "bayes": 20_000, "constructive": 10_000}
-"""The rows of a learner's large table, so that the largest takes seconds. Others get `_USUAL`."""
+_LARGE = {
+    **dict.fromkeys(["aq", "tree"], 100_000),
+    **dict.fromkeys(["bayes", "constructive", "fringe", "citre"], 10_000),
+    **dict.fromkeys(["hamming", "inverted"], 5000),
+    **dict.fromkeys(["strict aq", "vote", "forest", "svm", "mlp"], 1000),
+    "psop": 200,
+}
+"""The rows of a learner's large table, so that the largest takes a second or two. Others get `_USUAL`."""
 _USUAL = 2000
 _PEERS: dict[str, dict[str, Script]] = {
     "aq": {"C5.0": scripts.c50},
@@ -34,7 +40,7 @@ class Feature(NamedTuple):
 
 
 def _sizes(large: int, small: int = 200) -> tuple[int, ...]:
-    return small, large, 10 * large
+    return min(small, large // 2), large, 10 * large
 
 
 def _python(script: Callable[..., Steps], libraries: tuple[str, ...] = LIBRARIES) -> dict[str, Script]:
@@ -124,7 +130,7 @@ FEATURES = (
     Feature(
         "star",
         "rows",
-        _sizes(100, 30),
+        _sizes(200, 30),
         _ways(
             once(lambda given: partial(diav.star_demo, diav.read_table(given.events()))),
             once(lambda given: command("star", given.events())),

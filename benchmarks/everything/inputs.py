@@ -39,6 +39,10 @@ class Input:
         target = Column.from_codes("class", [f"c{n}" for n in range(shape["classes"])], codes)
         return diav.Examples(tuple(columns), target)
 
+    def unseen(self) -> "Input":
+        """As many other rows, to predict."""
+        return replace(self, seed=self.seed + 2)
+
     def frames(self, library: str) -> tuple[Any, Any]:
         """`X` and `y` as a user of that library has them, with words as text."""
         if library == "diav":

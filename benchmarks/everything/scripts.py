@@ -84,7 +84,7 @@ def learn(given: Input, library: str, learner: str, options: dict[str, object]) 
     X, y = given.frames(library)
     model, path = registry.resolve(registry.entry(learner).estimator)(**options), given.file("saved.json")
     yield "fit", partial(model.fit, X, y)
-    yield "predict", partial(model.predict, X)
+    yield "predict", partial(model.predict, given.unseen().frames(library)[0])
     if library == "diav":
         yield "save and load", lambda: (model.save(path), diav.load(path))
 
@@ -92,7 +92,7 @@ def learn(given: Input, library: str, learner: str, options: dict[str, object]) 
 def learn_command(given: Input, learner: str, options: dict[str, object]) -> Steps:
     path, flags = given.file("saved.json"), [f"--{name}" for name in options]
     yield "fit", command("learn", given.table(), "--learner", learner, *flags, "--save", path)
-    yield "predict", command("predict", path, given.table(), "-o", given.file("answers.csv"))
+    yield "predict", command("predict", path, given.unseen().table(), "-o", given.file("answers.csv"))
 
 
 def cluster(given: Input, library: str, learner: str) -> Steps:
@@ -251,11 +251,12 @@ def scikit_learn(given: Input, learner: str) -> Steps:
 
     from benchmarks import tree
 
-    nearest = make_pipeline(OrdinalEncoder(), KNeighborsClassifier(metric="hamming", n_jobs=-1))
+    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    nearest = make_pipeline(codes, KNeighborsClassifier(metric="hamming", n_jobs=-1))
     model = tree.scikit_learn() if learner == "tree" else nearest
     X, y = given.frames("pandas")
     yield "fit", partial(model.fit, X, y)
-    yield "predict", partial(model.predict, X)
+    yield "predict", partial(model.predict, given.unseen().frames("pandas")[0])
 
 
 def weka_cobweb(given: Input) -> Steps:
