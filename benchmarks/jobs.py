@@ -28,7 +28,7 @@ def _jobs() -> dict[str, Callable[[], object]]:
         "learning curve of a tree": lambda: diav.evaluate("tree", X, y, folds=4, curve=True),
         "three learners": lambda: diav.compare_learners("aq,fringe,forest", X[:3000], y[:3000], folds=4),
         "101 minimal covers": lambda: diav.ProbabilisticSOPClassifier().fit(X[:800, :12], y[:800]),
-        "a vote of 11": lambda: diav.VoteClassifier().fit(X[:10_000], y[:10_000]),
+        "a vote of 11": lambda: diav.VoteClassifier().fit(X[:10_000, :14], y[:10_000]),
         "a concept of 2^20 cells": lambda: nearest.concept("True"),
         "explaining an SVM": lambda: diav.explain(svm, X),
         "comparing an SVM": lambda: diav.compare(

@@ -46,6 +46,7 @@ def fonts_are_listed():
     import matplotlib.font_manager  # noqa: F401
 
 
+@pytest.mark.filterwarnings("ignore:.*ZipFile.__del__")  # XlsxWriter leaves its archive open.
 @pytest.mark.parametrize("line", WRITERS)
 def test_a_full_disk(cli, tmp_path, line, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -16,6 +16,7 @@ import diav
 from diav import registry
 from diav.audit.evaluation import cross_validate
 from diav.cli import jobs
+from diav.core.model import Model
 from diav.formats.frames import from_frame
 from diav.formats.model import SavedModel, model_text
 from diav.jit.jobs import distribute, job_count, using_jobs
@@ -24,7 +25,19 @@ from diav.jit.threads import thread_count
 
 TABLE = diav.datasets.monks(3, sample=60, noise=0.05).examples
 X = np.random.default_rng(0).integers(0, 2, (3000, 16))
-BAYES = registry.create("bayes", {}).learn(from_frame(X[:20], X[:20, 0]))
+SPACE = from_frame(X).space
+
+
+def concept():
+    class Majority(Model):
+        space, target, policy = SPACE, diav.Attribute("class", ("no", "yes")), ""
+
+        def predict_proba(self, examples):
+            return np.eye(2)[sum(column.data for column in examples.columns) // 9]
+
+    found = Majority().concept("yes")
+    assert (found.flags() == (np.bitwise_count(np.arange(1 << 16)) > 8)).all()
+    return found.count()
 
 
 def saved(name, **options):
@@ -54,10 +67,8 @@ JOBS = {
     "learners": contest,
     "runs": lambda: saved("psop", runs=9),
     "votes": lambda: saved("vote", learners=("tree", "aq"), runs=2),
-    "concept": lambda: BAYES.concept("1").flags().tobytes(),
-    "grades": lambda: (
-        diav.GradedConcept(BAYES.space, lambda rows: rows["x3"].numbers() / 2).grades().tobytes()
-    ),
+    "concept": concept,
+    "grades": lambda: diav.GradedConcept(SPACE, lambda rows: rows["x3"].numbers() / 2).grades().tobytes(),
     "compare": lambda: diav.compare(models(), examples=X[:50, :11]).disagreements(),
     "explain": explained,
 }
@@ -186,7 +197,9 @@ def test_a_cluster_that_cannot_work_gets_a_message(cli, monkeypatch):
         assert "dask worker" in cli(f"{line} {empty.scheduler.address}", 2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
-        assert "no Dask scheduler answers" in cli(f"{line} 127.0.0.1:{silent.getsockname()[1]}", 2)
+        for _ in "closed", "another kind of server":
+            assert "no Dask scheduler answers" in cli(f"{line} 127.0.0.1:{silent.getsockname()[1]}", 2)
+            silent.listen()
     assert "is not an address" in cli(f"{line} tcp://127.0.0.1:port", 2)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert '"diav[dask]"' in cli(f"{line} 127.0.0.1:1", 2)

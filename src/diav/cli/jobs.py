@@ -7,7 +7,7 @@ A command calls `add_job_options(parser)` in its `configure`, and that is all. `
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from diav.core.errors import DiavError, extra
@@ -45,12 +45,24 @@ def jobs_of(arguments: Namespace) -> Iterator[None]:
 
 
 def _client(address: str) -> Any:
+    import asyncio
+    import logging
+
     distributed = extra("distributed", "dask")
+    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # A fault gets one message, ours.
     remedy = "Give the address that `dask scheduler` prints, as in tcp://HOST:8786."
+
+    async def identity() -> Any:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as peer:
+            return await peer.identity()
+
     try:
         distributed.comm.get_address_host_port(address)
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, NotImplementedError):
         raise DiavError(f"{address!r} is not an address. {remedy}", "--cluster") from None
-    except (OSError, RuntimeError, TypeError):
-        raise DiavError(f"no Dask scheduler answers at {address!r}. {remedy}", "--cluster") from None
+    # A client would wait for ever on another kind of server, and Dask fails on what that says in many ways.
+    with suppress(Exception):
+        if asyncio.run(asyncio.wait_for(identity(), CONNECT_SECONDS))["type"] == "Scheduler":
+            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    raise DiavError(f"no Dask scheduler answers at {address!r}. {remedy}", "--cluster")

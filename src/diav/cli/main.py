@@ -44,6 +44,8 @@ def main() -> None:
     """Run the command line, and exit with 0, 2 for bad input, or 130 after Ctrl-C."""
     with stopping_at_ctrl_c():
         prepare_streams()
+        # After a failed save, a library's clean-up fails too, and would print a traceback for it.
+        sys.unraisablehook = lambda _: None
         try:
             status = run(sys.argv[1:])
         except BrokenPipeError:  # Whoever was reading has seen enough.

@@ -3,11 +3,12 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from contextvars import copy_context
 from functools import cache, partial
 from itertools import pairwise
@@ -150,7 +151,9 @@ def _in_process(caller: int | None, parcel: Any, items: bytes, threads: int) -> 
     if caller == os.getppid():
         _end_with(caller)
     try:
-        (function, shared), unpacked = pickle.loads(parcel), pickle.loads(items)
+        # A user's module may print as it is imported again, which would spoil a command's JSON.
+        with redirect_stdout(sys.stderr) if caller else nullcontext():
+            (function, shared), unpacked = pickle.loads(parcel), pickle.loads(items)
     except (ImportError, AttributeError) as error:
         raise DiavError(
             f"a worker lacks code that this job needs ({error}). Give every worker the same modules."

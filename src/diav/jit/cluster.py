@@ -67,6 +67,10 @@ def holding(backend: Any, parcel: Any) -> Iterator[tuple[Any, Callable[[], None]
 
     try:
         yield future, check
+    except Exception as error:
+        if client.status != "running" or future.cancelled():
+            raise _lost() from error
+        raise
     finally:
         with suppress(Exception):  # The scheduler may be gone.
             future.cancel()  # With it go the tasks that have not begun.
