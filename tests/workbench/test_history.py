@@ -219,3 +219,15 @@ def test_rules_too_intricate_to_count_are_still_drawn(monkeypatch):
     state = bench.do("rules", name="target", text="; ".join(pairs))
     assert state["concepts"][0]["cells"] == "uncounted"
     assert "target" not in bench.counts()
+
+
+@pytest.mark.parametrize("row", range(2))
+def test_painting_on_a_summary_does_not_move_its_bands(row):
+    def bands():
+        layout = drawn(bench.workspace, bench.workspace.panes[0]).picture.layout
+        return layout.space, layout.rows, layout.columns
+
+    (bench := Bench()).open(orchard())
+    before = bands()
+    bench.do("paint", name="mine", selection=cell(row, 0))
+    assert bands() == before

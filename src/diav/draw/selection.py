@@ -110,10 +110,13 @@ def rule_splits(space: Space, rules: Sequence[Rule], coverage: Sequence[float]) 
 
 
 def cut_at_quartiles(space: Space, examples: Examples) -> Space:
-    """The space with each numeric attribute that has no cuts yet cut at the rows' quartiles."""
+    """The space with each numeric attribute that has no other cuts cut at the rows' quartiles.
+
+    A concept painted on those bands has some of the same cuts, and must not move the bands.
+    """
 
     def cut(attribute: Attribute) -> Attribute:
-        if attribute.kind is not Kind.NUMERIC or attribute.cuts:
+        if attribute.kind is not Kind.NUMERIC:
             return attribute
         numbers = examples[attribute.name].numbers()
         if not len(distinct := distinct_numbers(numbers)):
@@ -121,7 +124,8 @@ def cut_at_quartiles(space: Space, examples: Examples) -> Space:
         quartiles = np.nanquantile(numbers, (0.25, 0.5, 0.75), method="lower")
         rounded = [float(f"{number:.4g}") if number % 1 else number for number in quartiles.tolist()]
         inside = [number for number in rounded if distinct[0] <= number < distinct[-1]]
-        return attribute.cut_at(inside or [n for n in (*quartiles, *distinct[-2:-1]) if n < distinct[-1]])
+        cuts = inside or [n for n in (*quartiles, *distinct[-2:-1]) if n < distinct[-1]]
+        return attribute.cut_at(cuts) if set(attribute.cuts) <= set(cuts) else attribute
 
     return Space(tuple(map(cut, space)), space.name)
 

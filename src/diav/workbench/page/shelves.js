@@ -29,7 +29,7 @@ function moves(diagram, shelf, { name, kind, values }) {
     ),
     shelf !== "hidden" && to("Move outward", { shelf, place: place - 1 }, place === 0),
     shelf !== "hidden" && to("Move inward", { shelf, place: place + 1 }, place === diagram[shelf].length - 1),
-    kind !== "numeric" && to("Slice at one value", { value: values[0] }),
+    kind !== "numeric" && diagram.kind === "cells" && to("Slice at one value", { value: values[0] }),
   ];
 }
 
