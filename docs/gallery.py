@@ -98,7 +98,7 @@ def _poses(bench):
     """Bring the workbench to each of `SCREENSHOTS` in turn, and give the size of its window."""
     laptop, page = (1366, 768), bench.page
     page.set_viewport_size({"width": laptop[0], "height": laptop[1]})
-    bench.start()
+    bench.start("--fresh")
     bench.menu("Open", "Robots")
     bench.click("Learn", "tab")
     bench.click("Learn")
