@@ -57,12 +57,19 @@ class ProbabilisticSOP:
         for cover in chain.from_iterable(found):
             by_cost[cover_cost(truths.space, np.concatenate(cover))].append(cover)
 
-        voters = []
-        for covers in by_cost.values():
-            distinct = {tuple(cubes.tobytes() for cubes in cover): cover for cover in covers}
-            each, spare = divmod(len(covers), len(distinct))
-            for at, cover in enumerate(distinct.values()):
-                pairs = zip(covered, cover, strict=True)
-                rules = [rule for label, cubes in pairs for rule in truths.rules(cubes, classes[label])]
-                voters.append(Voter(RuleSet.measured(rules, classes[default], examples), each + (at < spare)))
-        return Ballot.of(voters, examples, classes[default])
+        def voter(examples: Examples, elected: tuple[list[Flags], int]) -> Voter:
+            pairs = zip(covered, elected[0], strict=True)
+            rules = [rule for label, cubes in pairs for rule in truths.rules(cubes, classes[label])]
+            return Voter(RuleSet.measured(rules, classes[default], examples), elected[1])
+
+        dealt = chain.from_iterable(map(_dealt, by_cost.values()))
+        return Ballot.of(
+            distribute(voter, examples, dealt, "measuring the covers"), examples, classes[default]
+        )
+
+
+def _dealt(covers: list[list[Flags]]) -> list[tuple[list[Flags], int]]:
+    """The different covers, each with an even share of their number."""
+    distinct = {tuple(cubes.tobytes() for cubes in cover): cover for cover in covers}
+    each, spare = divmod(len(covers), len(distinct))
+    return [(cover, each + (at < spare)) for at, cover in enumerate(distinct.values())]
