@@ -1,0 +1,72 @@
+"""All commands look and fail alike."""
+
+import re
+import shlex
+from argparse import _SubParsersAction
+from collections import defaultdict
+
+import pytest
+
+from diav import registry
+from diav.cli import main
+from diav.formation import saved
+
+
+def parsers(name):
+    """A command's parser, and those of its actions."""
+    (commands,) = (a for a in main._parser([name])._actions if isinstance(a, _SubParsersAction))
+    own = commands.choices[name]
+    return [own, *(p for a in own._actions if isinstance(a, _SubParsersAction) for p in a.choices.values())]
+
+
+ALL = [parser for name in main.COMMANDS for parser in parsers(name)]
+
+
+@pytest.mark.parametrize("parser", [main._parser([]), *ALL], ids=lambda parser: parser.prog)
+def test_every_help_has_an_example_that_parses(parser):
+    examples = re.findall(rf"(?m)^  ({parser.prog}\b.*)", parser.format_help().partition("example")[2])
+    assert examples
+    for _, *words in map(shlex.split, examples):
+        assert main._parser(words).parse_command(words).run
+
+
+def test_a_flag_takes_the_same_type_everywhere():
+    types = defaultdict(set)
+    for action in (action for parser in ALL for action in parser._actions):
+        for flag in action.option_strings:
+            types[flag].add((action.nargs == 0, action.type if action.type in (int, float) else str))
+    assert [flag for flag, found in types.items() if len(found) > 1] == []
+
+
+@pytest.mark.parametrize("parser", ALL, ids=lambda parser: parser.prog)
+def test_the_output_is_always_o_and_output(parser):
+    flags = [action.option_strings for action in parser._actions if "-o" in action.option_strings]
+    assert flags in ([], [["-o", "--output"]])
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [*(("learn", n) for n in registry.LEARNERS), *(("cluster", n) for n in saved.LEARNERS)],
+)
+def test_a_learners_options_are_flags_of_the_same_name(command, name, capsys):
+    kind = saved.learner(name) if command == "cluster" else registry.resolve(registry.entry(name).learner)
+    with pytest.raises(SystemExit):
+        main.run([command, "--learner", name, "--help"])
+    flags = set(re.findall(r"--([\w-]+)", capsys.readouterr().out.replace("-\n", "-")))
+    assert {option.name.replace("_", "-") for option in registry.options_of(kind)} <= flags
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("learn t.csv --maxstr 3", "did you mean --maxstar?"),
+        ("learn t.csv --trees 3", "for this learner"),
+        ("learn t.csv --maxstar many", "--maxstar: invalid int value"),
+        ("learn my table.csv", "Put quotes"),
+        ("learn t.csv --learner", "expected one argument"),
+        ("learn", "required: DATA"),
+        ("lern t.csv", "invalid choice"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, line, words):
+    assert words in cli(line, 2)
