@@ -37,7 +37,8 @@ def outcome(path, words):
     except DiavError as error:
         return str(error)
     write_table(read_sheet(path).written(), path.with_name("again.csv"))
-    return words(examples), examples.space, examples.origin, path.with_name("again.csv").read_bytes()
+    again = path.with_name("again.csv").read_bytes().replace(b"?", b"")  # Either is a gap.
+    return words(examples), examples.space, examples.origin, again
 
 
 @given(st.integers(0, 2**32))

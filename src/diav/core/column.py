@@ -231,11 +231,11 @@ def distinct_numbers(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
 def _few_whole(numbers: NDArray[Any]) -> tuple[list[float], NDArray[np.int8]] | None:
     """The distinct numbers and each row's code, if they are few and whole."""
     found: set[float] = set()
-    codes = np.full(len(numbers), -1, np.int8)
+    codes = np.empty(len(numbers), np.int8)
     # Comparing with each of a few numbers is several times faster than sorting them all.
     unplaced = numbers
     while len(unplaced):
-        new = {number for number in unplaced[:64].tolist() if number == number}
+        new = {number for number in unplaced[:24].tolist() if number == number}
         found |= new
         if len(found) > FEW_WHOLE_NUMBERS or not all(float(number).is_integer() for number in new):
             return None

@@ -9,6 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from diav.core.column import code_type, looked_up
 
+_TEXTS = (pa.string().id, pa.large_string().id)
+
 
 def chunks_of(array: Any) -> list[Any]:
     """The pieces of an array that are not empty."""
@@ -17,7 +19,7 @@ def chunks_of(array: Any) -> list[Any]:
 
 def to_numpy(array: Any, dtype: DTypeLike, gap: object = 0, into: DTypeLike | None = None) -> NDArray[Any]:
     """The values of an array whose type is laid out as `dtype`, with `gap` for a null."""
-    chunks, into = chunks_of(array), into or dtype
+    chunks, into = chunks_of(array), np.dtype(into or dtype)
     views = [
         np.frombuffer(part.buffers()[1], dtype, part.offset + len(part))[part.offset :] for part in chunks
     ]
@@ -68,13 +70,13 @@ def from_words(words: Sequence[str]) -> Any:
 def text_buffers(texts: Any) -> tuple[NDArray[Any], NDArray[np.uint8]]:
     """Where each string starts and the last one ends, and the bytes of them all."""
     _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets or bytes(8), np.int32 if texts.type == pa.string() else np.int64)
+    bounds = np.frombuffer(offsets or bytes(8), np.int32 if texts.type.id == _TEXTS[0] else np.int64)
     return bounds[texts.offset : texts.offset + len(texts) + 1], np.frombuffer(data or b"", np.uint8)
 
 
 def is_text(array: Any) -> bool:
     """Whether `text_buffers` can read an array's pieces."""
-    return array.type in (pa.string(), pa.large_string())
+    return array.type.id in _TEXTS
 
 
 Coded = tuple[Any, NDArray[Any]]
@@ -89,7 +91,8 @@ def coded(array: Any) -> Coded:
         used, codes = hashed(letters)
         offsets = pa.py_buffer(np.arange(len(used) + 1, dtype=np.int32))
         return pa.StringArray.from_buffers(len(used), offsets, used.buffers()[1]).cast(array.type), codes
-    if isinstance(encoded := array.dictionary_encode(), pa.Array):
+    one = array.chunk(0) if getattr(array, "num_chunks", 0) == 1 else array
+    if isinstance(encoded := one.dictionary_encode(), pa.Array):
         return _parts(encoded)
     chunks = chunks_of(encoded)  # They share one dictionary.
     values = chunks[0].dictionary if chunks else array

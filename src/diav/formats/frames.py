@@ -192,7 +192,9 @@ def from_arrow(name: str, array: Any, declared: bool = True) -> Typed:
     kind = array.type
     if pa.types.is_dictionary(kind) and declared:
         return _categories(name, *items(), kind.ordered)
-    if pa.types.is_integer(kind) and not array.null_count and len(array[:64].unique()) <= FEW_WHOLE_NUMBERS:
+    # Integers that are short or few are quickest as they are. Others become floats in Arrow's memory.
+    whole = pa.types.is_integer(kind) and not array.null_count
+    if whole and (len(array) < 8 * LONG or len(array[:64].unique()) <= FEW_WHOLE_NUMBERS):
         return _from_numpy(name, arrow.to_numpy(array, arrow.layout(kind)))
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
         floats = arrow.to_numpy(array, arrow.layout(kind), np.nan, np.float64)
@@ -204,8 +206,10 @@ def from_arrow(name: str, array: Any, declared: bool = True) -> Typed:
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         layout = f"{'datetime' if pa.types.is_timestamp(kind) else 'timedelta'}64[{kind.unit}]"
         return _from_numpy(name, arrow.to_numpy(array, layout, "NaT"))
-    if len(array) >= LONG and arrow.is_text(array) and arrow_text.are_ids(array):
-        return Ids(len(array), lambda: in_natural_order(name, *items()))
+    if arrow.is_text(array):
+        if len(array) >= LONG and arrow_text.are_ids(array):
+            return Ids(len(array), lambda: in_natural_order(name, *items()))
+        return in_natural_order(name, *items())
     try:
         return _from_objects(name, *items())
     except pa.ArrowNotImplementedError:

@@ -1,6 +1,8 @@
 """Parquet. Its columns are typed, so they are read as a data frame's are."""
 
 from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -24,42 +26,49 @@ MOST_CELLS = 2_000_000_000
 _CELLS_AT_ONCE = 1 << 20
 
 
-def read_parquet(data: bytes) -> Sheet:
-    """Read a Parquet file. Lists, records and a stored pandas index are left out."""
+def read_parquet(source: bytes | Path) -> Sheet:
+    """Read a Parquet file or its content. Lists, records and a stored pandas index are left out."""
     try:
-        return _read(data)
+        with pa.BufferReader(source) if isinstance(source, bytes) else pa.OSFile(str(source)) as opened:
+            return _read(opened)
     except (DiavError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise DiavError(f"cannot be read as Parquet ({str(error).strip()}). Export it again.") from None
 
 
-def _read(data: bytes) -> Sheet:
-    file = parquet.ParquetFile(pa.BufferReader(data))
+def _read(source: Any) -> Sheet:
+    file = parquet.ParquetFile(source)
     schema, metadata = file.schema_arrow, file.metadata
     names = column_names(schema.names, len(schema))
     rows = sum(metadata.row_group(at).num_rows for at in range(metadata.num_row_groups))
     if rows * len(names) > MOST_CELLS:
         raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
-    coded = _repetitive(file) if rows >= LONG else []
+    coded, types = _repetitive(file) if rows >= LONG else [], schema.types
+
+    def reader() -> Any:
+        """A reader is not to be shared between threads."""
+        new = parquet.ParquetReader()
+        new.open(source, metadata=metadata, read_dictionary=coded)
+        return new
 
     def fields(start: int) -> list[Field]:
         report("reading", start / len(names))
-        # A reader is not to be shared between threads.
-        reader = parquet.ParquetReader()
-        reader.open(pa.BufferReader(data), metadata=metadata, read_dictionary=coded)
-        places = range(len(names))[start : start + step]
-        return [_field(names[at], reader.read_column(at), schema.field(at).type) for at in places]
+        own, places = reader(), range(len(names))[start : start + step]
+        return [_field(names[at], own.read_column(at), types[at]) for at in places]
 
-    step = max(1, _CELLS_AT_ONCE // (rows + 1000), len(names) // 32)
-    groups = parallel_map(fields, range(0, len(names), step))
-    read = dict(zip(names, (field for group in groups for field in group), strict=True))
+    # Short columns spend their time in Python, where threads would only wait for one another.
+    if rows < 8 * LONG and rows * len(names) < 50 * _CELLS_AT_ONCE:
+        report("reading", 0)
+        groups = [list(map(_field, names, reader().read_all().columns, types))]
+    else:
+        step = max(1, _CELLS_AT_ONCE // rows, len(names) // 32)
+        groups = parallel_map(fields, range(0, len(names), step))
+    read = dict(zip(names, chain.from_iterable(groups), strict=True))
     if len(set(map(len, read.values()))) > 1:
         raise ValueError("its columns differ in length")
     index = (schema.pandas_metadata or {}).get("index_columns", [])
-    nested = {
-        name: "nested" for name, kind in zip(names, schema.types, strict=True) if pa.types.is_nested(kind)
-    }
+    nested = {name: "nested" for name, kind in zip(names, types, strict=True) if pa.types.is_nested(kind)}
     return Sheet(read, Origin(left_out=nested | {name: "index" for name in names if name in index}))
 
 

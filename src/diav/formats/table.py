@@ -96,8 +96,13 @@ def read_sheet(
 
 
 def _read_file(source: FilePath, hints: Hints, data: bytes | None = None) -> Sheet:
-    path, data = Path(source), read_bytes(source) if data is None else data
+    path = Path(source)
     ending = path.suffix.lower()
+    if ending == ".parquet" and data is None and os.path.isfile(path):
+        from diav.formats.parquet import read_parquet
+
+        return read_parquet(path)
+    data = read_bytes(source) if data is None else data
     if not data:
         raise DiavError("the file is empty. Give a table with a row for each example.")
     if data.startswith(_WORKBOOK_SIGNATURES):
