@@ -23,7 +23,10 @@ def print_summary(results: Sequence[Result]) -> None:
         for name, ways in steps.items()
         if list(ways) == ["diav"] and all(result.seconds < 0.05 for result in ways["diav"].values())
     ]
-    print("Seconds at the small, large and 10x size. Megabytes and data frames are at 10x, peers at large.\n")
+    print(
+        "Seconds at the small, large and 10x size. Python starts from diav's own types, so it is the work\n"
+        "alone. Megabytes and data frames are at 10x. A peer's time is a multiple of diav's, at large.\n"
+    )
     header = ["feature", "large", "Python", "MB", "growth of time, memory", "pandas / polars / NumPy"]
     rows = (_summary(name, ways) for name, ways in steps.items() if name not in quick)
     print_table([*header, "command (MB)", "workbench (MB)", "peer's time"], rows)

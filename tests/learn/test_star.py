@@ -116,6 +116,6 @@ def test_counting_first_on_a_wide_table_changes_no_rule(seed, monkeypatch):
 
 
 def test_a_cover_of_noise_that_would_be_endless_is_refused(monkeypatch):
-    monkeypatch.setattr("diav.learn.star.MOST_STRICT_RULES", 150)
+    monkeypatch.setattr("diav.learn.star.MOST_RULE_ROWS", 150 * 3000)
     with pytest.raises(diav.DiavError, match="on course for"):
         AQ(strict=True).learn(diav.datasets.planted(3000, attributes=9, noise=0.5).examples)

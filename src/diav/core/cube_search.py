@@ -87,41 +87,38 @@ def cube_index(space: Space, cubes: Flags) -> CubeIndex:
 @kernel
 def find_cells(index: CellIndex, cube: Flags, found: Positions, most: int) -> int:
     """List the positions of up to `most` cells that lie in a cube. Returns how many there are."""
+    return _search(index, cube, found, most, cube)
+
+
+@kernel
+def rule_out(index: CellIndex, cube: Flags, reach: Flags) -> None:
+    """Clear in `reach` each level that would alone let a cell into a cube that holds none."""
+    _search(index, cube, index.runs, -len(reach), reach)
+
+
+@kernel
+def _search(index: CellIndex, cube: Flags, found: Positions, most: int, reach: Flags) -> int:
+    """List the cells in a cube or, if `most` is negative, rule out the levels of those beside it."""
     before, present, middle, top, opens, runs = index
-    lacking, count = _lacking(cube, opens, runs), 0
+    lacking, count, beside = _lacking(cube, opens, runs), 0, most < 0
     for high in range(len(present) - top):
-        blocks = _passing(before, present, top + high, runs, lacking)
+        blocks = _passing(before, present, top + high, runs, lacking, beside)
         while blocks:
             block, blocks = high * 64 + lowest_bit(blocks), without_lowest(blocks)
-            words = _passing(before, present, middle + block, runs, lacking)
+            words = _passing(before, present, middle + block, runs, lacking, beside)
             while words:
                 word, words = block * 64 + lowest_bit(words), without_lowest(words)
-                cells = _passing(before, present, word, runs, lacking)
+                cells = _passing(before, present, word, runs, lacking, beside)
+                for at in range(0, lacking if beside and cells else 0, 2):
+                    if cells & (before[word, runs[at]] ^ before[word, runs[at + 1]]):
+                        for level in range(unsigned(runs[at]), unsigned(runs[at + 1])):
+                            reach[level] &= not cells & (before[word, level] ^ before[word, level + 1])
                 while cells and count < most:
                     found[count], cells = word * 64 + lowest_bit(cells), without_lowest(cells)
                     count += 1
                 if count == most:
                     return count
     return count
-
-
-@kernel
-def rule_out(index: CellIndex, cube: Flags, reach: Flags) -> None:
-    """Clear in `reach` each level that would alone let a cell into a cube that holds none."""
-    before, present, middle, top, opens, runs = index
-    lacking = _lacking(cube, opens, runs)
-    for high in range(len(present) - top):
-        blocks = _near(before, present, top + high, runs, lacking)
-        while blocks:
-            block, blocks = high * 64 + lowest_bit(blocks), without_lowest(blocks)
-            words = _near(before, present, middle + block, runs, lacking)
-            while words:
-                word, words = block * 64 + lowest_bit(words), without_lowest(words)
-                cells = _near(before, present, word, runs, lacking)
-                for at in range(0, lacking if cells else 0, 2):
-                    if cells & (before[word, runs[at]] ^ before[word, runs[at + 1]]):
-                        for level in range(unsigned(runs[at]), unsigned(runs[at + 1])):
-                            reach[level] &= not cells & (before[word, level] ^ before[word, level + 1])
 
 
 @kernel
@@ -139,23 +136,13 @@ def _lacking(cube: Flags, opens: Flags, runs: Positions) -> int:
 
 
 @kernel
-def _passing(before: Words, present: Words, word: int, runs: Positions, lacking: int) -> Any:
-    """Those of a word that lie in none of the runs."""
-    passing, at = present[word], 0
-    while passing and at < lacking:
-        passing &= ~(before[word, unsigned(runs[at])] ^ before[word, unsigned(runs[at + 1])])
-        at += 2
-    return passing
-
-
-@kernel
-def _near(before: Words, present: Words, word: int, runs: Positions, lacking: int) -> Any:
-    """Those of a word that lie in at most one of the runs."""
-    near = passing = present[word]
+def _passing(before: Words, present: Words, word: int, runs: Positions, lacking: int, beside: bool) -> Any:
+    """Those of a word that lie in none of the runs or, with `beside`, in at most one."""
+    near = inside = present[word]
     at = 0
     while near and at < lacking:
         outside = ~(before[word, unsigned(runs[at])] ^ before[word, unsigned(runs[at + 1])])
-        near, passing = passing | near & outside, passing & outside
+        near, inside = inside | near & outside if beside else near & outside, inside & outside
         at += 2
     return near
 

@@ -1,10 +1,14 @@
-"""Cutting long work into pieces so short that Ctrl-C is never kept waiting."""
+"""Keeping Ctrl-C from waiting: work is cut into short pieces or, if it cannot be, is run aside."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from threading import Thread
+from typing import TypeVar
 
 from diav.jit.kernel import clock
 from diav.jit.progress import report
 
+T = TypeVar("T")
 MOMENT = 0.05
 """The seconds that a piece should take."""
 
@@ -21,3 +25,22 @@ def paced(count: int, activity: str, first: int = 1, most: int = 8192) -> Iterat
         yield slice(done, min(done + length, count))
         done += length
         length = min(2 * length, most) if clock() - started < MOMENT else max(length // 2, 1)
+
+
+def aside(work: Callable[[], T], activity: str, deadline: float = math.inf) -> T | None:
+    """The result of work that cannot be interrupted, or None if `clock` reaches the deadline first."""
+    from concurrent.futures import Future, wait
+
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    while not future.done() and clock() < deadline:
+        report(activity)
+        wait([future], MOMENT)
+    return future.result() if future.done() else None

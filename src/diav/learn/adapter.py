@@ -2,11 +2,9 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from threading import Thread
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +17,12 @@ from diav.core.model import Model
 from diav.core.space import Space
 from diav.jit.kernel import preparing
 from diav.jit.libraries import held_together, one_blas_thread
+from diav.jit.pace import aside
 from diav.jit.progress import report
 from diav.learn.classes import teachable
 from diav.learn.features import Features, merged
 
-T = TypeVar("T")
-_BATCH_ROWS, _BATCH_NUMBERS = 4096, 1 << 22
+_BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
 
 
 @dataclass(frozen=True)
@@ -50,6 +48,10 @@ class Adapter(ABC):
             return np.asarray(fitted.predict_proba(matrix))
         margins = fitted.decision_function(matrix)
         return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)
+
+    def scanned(self, model: "Adapted") -> int:
+        """How many training rows a prediction goes through, which says how many Ctrl-C can wait for."""
+        return len(getattr(model.fitted, "support_", ()))
 
     def learn(self, examples: Examples) -> "Adapted":
         """The model of labelled examples."""
@@ -78,7 +80,7 @@ class Adapter(ABC):
         features = Features.of(rows)
         # Sums that are shared among threads round differently, and a saved model must come out the same.
         with _unwarned(), one_blas_thread():
-            fitted = _watched(lambda: self.fit(features, rows))
+            fitted: Any = aside(lambda: self.fit(features, rows), "fitting")  # libsvm ignores Ctrl-C.
         if getattr(fitted, "tol", None) and 0 < fitted.max_iter <= np.max(fitted.n_iter_):
             notes += ("Training stopped at its limit of passes, before it had settled.",)
         target = Attribute(rows.labels.name, rows.classes)
@@ -109,9 +111,9 @@ class Adapted(Model):
         with located(examples.origin.source):
             examples = examples.like(self.space.attributes)
         chances, seen = np.zeros((len(examples), len(self.classes))), self.rows.class_weights() > 0
-        for start in range(
-            0, len(examples), step := min(_BATCH_ROWS, _BATCH_NUMBERS // self.features.width + 1)
-        ):
+        scanned = self.learner.scanned(self) * self.features.width
+        step = min(_BATCH_ROWS, _BATCH_NUMBERS // self.features.width + 1, _BATCH_SCAN // (scanned + 1) + 1)
+        for start in range(0, len(examples), step):
             report("predicting", start / len(examples))
             batch = slice(start, start + step)
             chances[batch, seen] = self.learner.chances(self, examples.take(batch))
@@ -174,19 +176,3 @@ def _unwarned() -> Any:
     from sklearn.exceptions import ConvergenceWarning
 
     return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
-
-
-def _watched(work: Callable[[], T]) -> T:
-    """scikit-learn reports no progress and libsvm ignores Ctrl-C, so the caller waits beside the work."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    while not wait([future], 0.1).done:
-        report("fitting")
-    return future.result()

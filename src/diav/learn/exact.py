@@ -4,7 +4,6 @@ After Quine (1952) and McCluskey (1956). Essential primes are taken first, and w
 HiGHS in place of Petrick's method. A minimum has the fewest terms and, of those, the fewest conditions.
 """
 
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
@@ -23,7 +22,7 @@ from diav.core.rule import Rule
 from diav.core.space import Space
 from diav.jit.bits import pack, unpack
 from diav.jit.kernel import clock
-from diav.jit.progress import report
+from diav.jit.pace import aside
 from diav.learn.options import LARGEST, check_count
 from diav.learn.primes import prime_cubes
 
@@ -213,19 +212,12 @@ class _Chart:
             rows, mosts = zip(*limits, strict=True)
             constraints.append(LinearConstraint(csr_array(np.array(rows)), -np.inf, mosts))
         options = {"time_limit": max(self.deadline - clock(), 0.0), "mip_rel_gap": 0}
-        results: list[Any] = []
-
-        def solve() -> None:
-            results.append(
-                milp(costs, integrality=1, bounds=Bounds(0, 1), constraints=constraints, options=options)
-            )
-
-        # HiGHS cannot be interrupted and may overrun its limit, so it runs aside while this thread listens.
-        solver = threading.Thread(target=solve, daemon=True)
-        solver.start()
-        while solver.is_alive() and clock() < self.deadline + 1:
-            report("Solving the covering problem")
-            solver.join(0.05)
-        if not results or results[0].status not in (_OPTIMAL, _INFEASIBLE):
+        # HiGHS cannot be interrupted, and may overrun its limit.
+        result = aside(
+            lambda: milp(costs, integrality=1, bounds=Bounds(0, 1), constraints=constraints, options=options),
+            "Solving the covering problem",
+            self.deadline + 1,
+        )
+        if result is None or result.status not in (_OPTIMAL, _INFEASIBLE):
             self.stopped = _TIMED_OUT if clock() > self.deadline - 0.1 else "the solver failed"
-        return None if not results or results[0].x is None else np.flatnonzero(results[0].x > 0.5).tolist()
+        return None if result is None or result.x is None else np.flatnonzero(result.x > 0.5).tolist()

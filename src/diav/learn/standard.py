@@ -158,6 +158,10 @@ class Neighbours(Adapter):
         """The index. scikit-learn's own vote takes no weights, and breaks ties by position."""
         return self.classifier(len(rows)).fit(features.matrix(rows))
 
+    def scanned(self, model: Adapted) -> int:
+        """All of them, though a product of matrices or a tree does it several times faster."""
+        return len(model.rows) // 4
+
     def chances(self, model: Adapted, examples: Examples) -> NDArray[np.float64]:
         """Each class's share of the votes."""
         with openmp_after_fork():

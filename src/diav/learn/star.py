@@ -26,8 +26,8 @@ Criterion = Literal["new", "total", "conditions"]
 """More positives not yet covered, more positives in all, fewer conditions."""
 MOST_LISTED = 3
 """A set of more values is written with `<>` where that is shorter."""
-MOST_STRICT_RULES = 50_000
-"""A cover that is on course for more is refused: it would take hours, and only learn noise by heart."""
+MOST_RULE_ROWS = 10**10
+"""A cover that is on course for more rules times rows is refused: it would take hours and gigabytes."""
 _COURSE = 100
 """The latest rules, by whose new examples that is judged."""
 _CACHED_BITS = 1 << 29
@@ -124,7 +124,7 @@ class StarSearch:
                 cover.append(step.star[0])
                 uncovered &= ~step.star[0].rows
                 left.append(uncovered.bit_count())
-                _check_course(left)
+                _check_course(left, len(self._cells))
         return tuple(cover)
 
     def steps(self, positives: int, negatives: int) -> Iterator[Step]:
@@ -282,12 +282,12 @@ def _nearest(rows: int, distance: list[int], differing: list[int]) -> int:
     return _first(rows)
 
 
-def _check_course(left: list[int]) -> None:
+def _check_course(left: list[int], rows: int) -> None:
     """Refuse a cover that is growing too long, given the examples that were left after each rule."""
     if len(left) > _COURSE:
         needed = len(left) + left[-1] * _COURSE // (left[-1 - _COURSE] - left[-1])
-        if needed > MOST_STRICT_RULES:
+        if needed * rows > MOST_RULE_ROWS:
             raise DiavError(
-                f"a strict cover of these examples is on course for {needed:,} rules, and the limit is "
-                f"{MOST_STRICT_RULES:,}. Leave strict out to tolerate noise, or use fewer rows."
+                f"a strict cover is on course for {needed:,} rules, and with {rows:,} rows it may have "
+                f"{MOST_RULE_ROWS // rows:,}. Leave strict out to tolerate noise, or use fewer rows."
             )
