@@ -4,7 +4,9 @@ import re
 import shlex
 from argparse import _SubParsersAction
 from collections import defaultdict
+from pathlib import Path
 
+import openpyxl
 import pytest
 
 from diav import registry
@@ -70,3 +72,27 @@ def test_a_learners_options_are_flags_of_the_same_name(command, name, capsys):
 )
 def test_a_mistake_gets_one_line(cli, line, words):
     assert words in cli(line, 2)
+
+
+@pytest.mark.parametrize(
+    "line", ["learn", "show", "star", "concept", "compare --learners aq,tree --cv 2", "compare [a=x] [b=u]"]
+)
+def test_every_command_that_reads_a_table_takes_its_options(cli, line):
+    rows = [
+        ["a", "b", "class"],
+        *[["x", "u", "yes"], ["y", "u", "no"], ["x", "v", "yes"], ["y", "v", "no"]] * 2,
+    ]
+    book = openpyxl.Workbook()
+    for row in [["c", "class"], ["p", "yes"], ["q", "no"]]:
+        book.active.append(row)
+    second = book.create_sheet("second")
+    for row, note in zip(rows, ["note", *"mnmmnnmn"], strict=True):
+        second.append([note, *row])
+    book.save("t.xlsx")
+    Path("t.csv").write_text("\n".join(map(",".join, rows)))
+    command, _, rest = line.partition(" ")
+    plain, chosen = (
+        re.sub(r"\d\.\d\d s|t\.(csv|xlsx)|(?m:^(Left out|Note).*\n)", "", cli(f"{command} {table} {rest}"))
+        for table in ("t.csv", "t.xlsx --sheet second --ignore note")
+    )
+    assert plain == chosen

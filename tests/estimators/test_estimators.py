@@ -137,3 +137,11 @@ def test_rows_of_a_table_with_no_class_are_left_out_as_on_the_command_line(tmp_p
     (path := tmp_path / "t.csv").write_text("sky,class\n" + "sun,out\nrain,in\nsun,\n" * 6)
     model = diav.AQClassifier().fit(diav.read_table(path))
     assert model.predict({"sky": ["rain", "sun"]}).tolist() == model.classes_.tolist() == ["in", "out"]
+
+
+def test_two_different_columns_of_one_name_are_refused():
+    X = pd.DataFrame({"a": list("xy" * 6), "b": list("uuv" * 4)})
+    model = diav.AQClassifier().fit(X, X["a"])
+    assert model.predict(pd.concat([X, X["a"]], axis=1)).tolist() == X["a"].tolist()
+    with pytest.raises(diav.DiavError, match="two different columns are named 'a'"):
+        model.predict(pd.concat([X["a"][::-1].reset_index(drop=True), X], axis=1))

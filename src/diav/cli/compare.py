@@ -30,7 +30,7 @@ from diav.core.examples import Examples
 from diav.core.projection import Projection
 from diav.core.recipes import count_of
 from diav.core.space import Space
-from diav.formats.inputs import read_concept, read_concepts, read_examples, read_space_or_table
+from diav.formats.inputs import read_concept, read_concepts
 from diav.formats.table import read_sheet, read_table
 from diav.registry import LEARNERS
 
@@ -46,16 +46,12 @@ def configure(parser: ArgumentParser) -> None:
     models.required = False
     parser.add_argument("--truth", metavar="MODEL", help="the true concept (default: the first model)")
     parser.add_argument("--examples", metavar="FILE", help="examples to mark, if DATA is a space")
-    parser.add_argument("--target", metavar="COLUMN", help="the class column, if DATA is a table")
+    options.add_table_options(parser)
     parser.add_argument("--positive", metavar="CLASS", help="the class that is the concept")
     parser.add_argument("--attributes", type=options.names, metavar="A,B", help="draw just these")
     learning = parser.add_argument_group("learners instead of models")
     learning.add_argument("--learners", type=options.names, metavar="A,B", help="names, or NAME:OPTION=VALUE")
     options.add_trial_options(learning)
-    learning.add_argument(
-        "--ignore", metavar="COLUMN", action="append", default=[], help="a column to leave out"
-    )
-    parser.set_defaults(decimal=None)
     groups = parser.add_argument_group("errors by group").add_mutually_exclusive_group()
     groups.add_argument("--by", type=options.names, metavar="A,B", help="by the values of attributes")
     groups.add_argument("--count", metavar="RULES", help='by how many rules hold, as in "[a=1]; [b=1]"')
@@ -68,8 +64,8 @@ def run(arguments: Namespace) -> Report:
     """Read everything, compare, and draw."""
     if arguments.learners is not None:
         return _contest(arguments)
-    if arguments.test or arguments.cv is not None or arguments.ignore:
-        raise DiavError("--test, --cv and --ignore are for learners. Add --learners, or leave them out.")
+    if arguments.test or arguments.cv is not None:
+        raise DiavError("--test and --cv are for learners. Add --learners, or leave them out.")
     texts = _by_name(arguments.models)
     sources = [*texts.values(), *filter(None, [arguments.truth])]
     options.check_outputs(
@@ -116,7 +112,7 @@ def _contest(arguments: Namespace) -> Report:
     if arguments.examples or Path(arguments.data).suffix == ".rs":
         space, examples, _ = _read(arguments, [])
     else:
-        examples = read_table(arguments.data, arguments.target, ignore=arguments.ignore)
+        examples = options.read_data(arguments.data, arguments)
         space = examples.space
     if examples is None:
         raise DiavError("a space has no rows to learn from. Add --examples FILE.", arguments.data)
@@ -158,17 +154,17 @@ def _is_column(text: str) -> bool:
 def _read(arguments: Namespace, wanted: list[str]) -> tuple[Space, Examples | None, dict[str, Column]]:
     """The space, any examples, and the columns of predictions, which are no attributes."""
     if not wanted:
-        space, examples = read_space_or_table(arguments.data, arguments.target)
-        return space, read_examples(arguments.examples, space) if arguments.examples else examples, {}
+        space, examples, _ = options.read_space(arguments.data, arguments)
+        return space, examples, {}
     if arguments.examples or Path(arguments.data).suffix == ".rs":
         raise DiavError(f"{wanted[0]!r} is no file. A column of predictions must be in DATA, a table.")
-    sheet = read_sheet(arguments.data, arguments.target)
+    sheet = read_sheet(arguments.data, arguments.target, **options.file_options(arguments))
     with located(arguments.data):
         columns = {name: sheet.examples(name).labels for name in wanted}
         predictions = {column.name for column in columns.values()}
         target = arguments.target or sheet.declared_target
         others = {name: field for name, field in sheet.fields.items() if name not in predictions - {target}}
-        examples = replace(sheet, fields=others).examples(arguments.target)
+        examples = replace(sheet, fields=others).examples(arguments.target, arguments.ignore, arguments.keep)
     return examples.space, examples, columns
 
 

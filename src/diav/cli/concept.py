@@ -23,7 +23,7 @@ from diav.core.rule import Rule
 from diav.core.space import Space
 from diav.formats import concept_files
 from diav.formats.files import STANDARD_INPUT
-from diav.formats.inputs import read_concept, read_function, read_space_or_table
+from diav.formats.inputs import read_concept, read_function
 from diav.formats.manual_lines import tokens, word
 from diav.learn.exact import MOST_COVERS, TIME_LIMIT, Covers, minimal_covers, minimum_cover
 
@@ -92,9 +92,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format", metavar="|".join(concept_files.FORMATS), help="save so, whatever the ending"
     )
-    parser.add_argument(
-        "--target", metavar="COLUMN", help="the class column of a table, or the output of a PLA"
-    )
+    options.add_table_options(parser, "a table's class, or a PLA's output")
     options.add_picture_options(parser)
 
 
@@ -102,8 +100,10 @@ def run(arguments: Namespace) -> Report:
     """Apply the operators, minimise, save and draw."""
     arguments.concept = arguments.concept or arguments.space
     saves = _checked_saves(arguments)
-    space, _ = read_space_or_table(arguments.space, arguments.target)
-    concept, dont_care = read_function(arguments.concept, space, arguments.target)
+    space = options.read_space(arguments.space, arguments).space
+    concept, dont_care = read_function(
+        arguments.concept, space, arguments.target, options.file_options(arguments)
+    )
     concept, space, steps = _applied(arguments, concept, space)
     if dont_care is not None and any(name != "not" for name, _ in arguments.steps):
         dont_care = None  # A PLA's don't-cares are those of its own function and of the complement.

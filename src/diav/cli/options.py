@@ -6,7 +6,7 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diav import registry
 from diav.core.errors import DiavError, listing, plural
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from diav.core.examples import Examples
     from diav.core.model import Model
+    from diav.core.space import Space
 
 
 def names(text: str) -> list[str]:
@@ -42,9 +43,9 @@ def file_options(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("header", "separator", "decimal", "sheet")}
 
 
-def add_table_options(parser: ArgumentParser) -> None:
+def add_table_options(parser: ArgumentParser, target: str = "the class") -> None:
     """Options that choose among a table's columns, and those for reading it."""
-    parser.add_argument("--target", metavar="COLUMN", help="the class: a name, or a position counted from 1")
+    parser.add_argument("--target", metavar="COLUMN", help=f"{target}: a name, or a position counted from 1")
     parser.add_argument(
         "--ignore", metavar="COLUMN", action="append", default=[], help="a column to leave out"
     )
@@ -65,6 +66,24 @@ def read_data(path: str, arguments: Namespace) -> "Examples":
     return read_table(
         path, arguments.target, ignore=arguments.ignore, keep=arguments.keep, **file_options(arguments)
     )
+
+
+class Setting(NamedTuple):
+    """A space, any examples in it, and whether the space is a table's own."""
+
+    space: "Space"
+    examples: "Examples | None"
+    is_table: bool
+
+
+def read_space(path: str, arguments: Namespace) -> Setting:
+    """A space file, a model's space or a table's, with the table's examples or those of --examples."""
+    from diav.formats.inputs import read_examples, read_space_or_table
+
+    reading = file_options(arguments)
+    space, examples = read_space_or_table(path, arguments.target, arguments.ignore, arguments.keep, reading)
+    others = getattr(arguments, "examples", None)
+    return Setting(space, read_examples(others, space, reading) if others else examples, examples is not None)
 
 
 def add_trial_options(parser: "_ActionsContainer") -> None:

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from diav.cli import options
+from diav.cli.jobs import add_job_options
 from diav.cli.output import Report, terminal_picture, terminal_width
 from diav.core.attribute import Kind
 from diav.core.concept import BITMAP_CELLS
@@ -27,7 +28,7 @@ from diav.core.space import Space
 from diav.draw.diagram import Diagram
 from diav.draw.layout import counted
 from diav.formats.files import STANDARD_INPUT
-from diav.formats.inputs import read_concept, read_concepts, read_examples, read_space_or_table
+from diav.formats.inputs import read_concept, read_concepts
 
 if TYPE_CHECKING:
     from diav.core.projection import Projection
@@ -61,7 +62,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--errors", metavar="omission|commission|total", help="shade just these errors")
     parser.add_argument("--outline", metavar="RULES", action="append", default=[], help="rules to outline")
-    parser.add_argument("--target", metavar="COLUMN", help="the class column, if SPACE is a table")
+    options.add_table_options(parser)
     parser.add_argument(
         "--project", metavar="FILE", action="append", default=[], help="a projected space to draw; repeatable"
     )
@@ -73,6 +74,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_picture_options(parser)
     options.add_view_options(parser)
+    add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
@@ -81,8 +83,7 @@ def run(arguments: Namespace) -> Report:
     options.check_outputs(arguments.output, [], [arguments.space, *layers])
     if arguments.pixels and arguments.output in (None, STANDARD_INPUT):
         raise DiavError("--pixels writes a file. Name it with -o picture.png.")
-    space, table = read_space_or_table(arguments.space, arguments.target)
-    examples = read_examples(arguments.examples, space) if arguments.examples else table
+    space, examples, is_table = options.read_space(arguments.space, arguments)
     if examples is not None and arguments.only:
         examples = examples.of_class(*arguments.only)
     projections = _projections(arguments.project, space)
@@ -93,7 +94,7 @@ def run(arguments: Namespace) -> Report:
         return _chart_report(space, examples, outline, arguments)
     view = options.view_options(arguments)
     cell_by_cell = arguments.pixels or arguments.errors or arguments.arrange is False or view
-    if table is not None and examples is not None and not any(layers) and not cell_by_cell:
+    if examples is not None and not any(layers) and not cell_by_cell:
         return _table_report(examples, outline, arguments)
     diagram = Diagram(
         space,
@@ -104,7 +105,7 @@ def run(arguments: Namespace) -> Report:
         outline=outline,
         errors=arguments.errors,
         project=projections,
-        arrange=table is not None and not projections if arguments.arrange is None else arguments.arrange,
+        arrange=is_table and not projections if arguments.arrange is None else arguments.arrange,
         **view,
         **options.picture_options(arguments),
     )

@@ -24,7 +24,7 @@ from diav.core.examples import Examples
 from diav.core.rule import Rule
 from diav.core.space import Space
 from diav.formats.files import STANDARD_INPUT, write_text
-from diav.formats.inputs import read_concept, read_examples, read_space_or_table
+from diav.formats.inputs import read_concept, read_examples
 from diav.formats.text import read_text
 from diav.learn.options import conflict
 
@@ -50,7 +50,7 @@ def configure(parser: ArgumentParser) -> None:
         "space", metavar="SPACE", help="a space file, a table with its examples, or a .demo file"
     )
     parser.add_argument("--examples", metavar="FILE", help="the examples to learn from")
-    parser.add_argument("--target", metavar="COLUMN", help="the class column, if SPACE is a table")
+    options.add_table_options(parser)
     parser.add_argument("--positive", metavar="CLASS", help="the class to cover, against all others")
     parser.add_argument(
         "--maxstar", type=int, metavar="N", help="the rules kept in a star (default: 2; with --of, all)"
@@ -97,18 +97,13 @@ def _refuse(arguments: Namespace, names: list[str], other: str) -> None:
             raise conflict(f"--{name}", other)
 
 
-def _space_and_examples(arguments: Namespace) -> tuple[Space, Examples | None]:
-    space, examples = read_space_or_table(arguments.space, arguments.target)
-    return space, read_examples(arguments.examples, space) if arguments.examples else examples
-
-
 def _demo(arguments: Namespace) -> "StarDemo":
     from diav.learn.demo import star_demo
 
     source = arguments.space
     if arguments.play or Path(source).suffix.lower() == ".demo":
         _refuse(arguments, ["examples", "target", "maxstar"], "a demo file")
-    elif (source := _space_and_examples(arguments)[1]) is None:
+    elif (source := options.read_space(arguments.space, arguments).examples) is None:
         raise DiavError("a space alone has nothing to learn from. Add --examples FILE.", arguments.space)
     return star_demo(
         source,
@@ -171,7 +166,7 @@ def _apply(operator: str, arguments: Namespace) -> Report:
     from diav.draw.diagram import Diagram
     from diav.formats.manual_concept import rules_text
 
-    space, examples = _space_and_examples(arguments)
+    space, examples, _ = options.read_space(arguments.space, arguments)
     rules = _rules(operator, arguments, space, examples)
     outline = rules if 1 < len(rules) <= _MOST_OUTLINED else []
     lines = [plural(len(rules), "rule") + ":", *(f"  {rule}" for rule in rules)]

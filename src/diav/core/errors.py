@@ -78,6 +78,7 @@ def unknown(what: str, word: str, known: Sequence[str]) -> DiavError:
     from difflib import get_close_matches
 
     folded = {option.casefold(): option for option in known}
+    word = word if len(word) <= 80 else f"{word[:80]}..."
     nearest = get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
     hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
     return DiavError(f"{word!r} is not {what}. {hint}Choose from: {listing(known, 20)}.")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
-from diav.core.errors import DiavError, listing, plural
+from diav.core.errors import DiavError, extra, listing, plural
 from diav.core.moments import moments_at
 from diav.core.space import Event, Space
 from diav.core.words import to_number
@@ -158,7 +158,7 @@ class Examples:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a data frame, with the class last. Words become categories, and dates datetimes."""
-        import pandas
+        pandas = extra("pandas", "pandas")
 
         def series(column: Column) -> Any:
             attribute = column.attribute

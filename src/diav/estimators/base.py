@@ -22,7 +22,7 @@ from diav.estimators.tags import TableEstimator
 from diav.formats import export
 from diav.formats.document import undamaged
 from diav.formats.files import FilePath
-from diav.formats.frames import column_from, column_names, from_frame, named_series
+from diav.formats.frames import column_from, column_names, frame_sheet, from_frame, named_series
 from diav.formats.model import SavedModel, write_model
 
 if TYPE_CHECKING:
@@ -152,6 +152,8 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
             names = self._names(given, X.origin.has_header or set(self.model_.space.names) <= set(given))
             return replace(X, columns=tuple(map(Column.renamed, X.columns, names)))
         own, series = named_series(X)
+        if own is not None and len(set(own)) < len(own):
+            frame_sheet(X).named_like(self.model_.origin, False)  # Refuses a name that could mean either.
         names = self._names(column_names(own, len(series)), own is not None)
         needed = [*map(Vocabulary(names).find, self.model_.tested.names)] or [0]
         # If one is absent, the message lists all that there are.

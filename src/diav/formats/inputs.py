@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diav.core.attribute import Kind
 from diav.core.concept import Concept
@@ -25,6 +26,9 @@ _BINARY_ENDINGS = (".xlsx", ".xls", ".ods", ".parquet")
 _MANUAL_ENDINGS = (".rules", ".examples", ".aq")
 _CONDITION = re.compile(r"""[\s(]{0,20}\[(?:\s*\]|[^\[\]\n,]*[<>=≠≤≥:])""")
 
+Reading = Mapping[str, Any]
+"""The arguments of `read_table` that say how a table is written."""
+
 
 class Input(NamedTuple):
     """A file or some rule text, read once, since it may be a pipe."""
@@ -33,6 +37,7 @@ class Input(NamedTuple):
     data: bytes
     text: str | None
     """A workbook or a Parquet file has none."""
+    reading: Reading | None = None
 
     @classmethod
     def read(cls, path: FilePath) -> "Input":
@@ -96,10 +101,18 @@ class Input(NamedTuple):
 
         name = class_column_name(space)
         like = Origin(columns=(*space.names, name))
-        return sheet_examples(read_sheet(self.path, name, like=like, data=self.data), space)
+        return sheet_examples(
+            read_sheet(self.path, name, like=like, data=self.data, **self.reading or {}), space
+        )
 
 
-def read_space_or_table(path: FilePath, target: str | None = None) -> tuple[Space, Examples | None]:
+def read_space_or_table(
+    path: FilePath,
+    target: str | None = None,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    reading: Reading | None = None,
+) -> tuple[Space, Examples | None]:
     """The space that a space file or a model declares, or a table's space with its examples."""
     with located(source_name(path)):
         given = Input.read(path)
@@ -113,19 +126,22 @@ def read_space_or_table(path: FilePath, target: str | None = None) -> tuple[Spac
             return parse_space(str(given.text)), None
     from diav.formats.table import read_sheet
 
-    examples = read_sheet(path, target, data=given.data).examples(target)
+    examples = read_sheet(path, target, data=given.data, **reading or {}).examples(target, ignore, keep)
     return examples.space, examples
 
 
-def read_examples(path: FilePath, space: Space) -> Examples:
-    """Examples in a space, from the manual's format or any table. Unknown names and values are errors."""
+def read_examples(path: FilePath, space: Space, reading: Reading | None = None) -> Examples:
+    """Examples in a space, from the manual's format or any table. Unknown names and values are errors.
+
+    `reading` may give a table's `header`, `separator`, `decimal` and `sheet`, as for `read_table`.
+    """
     with located(source_name(path)):
         given = Input.read(path)
         if (pla := given.pla()) is not None:
             return pla.within(space).examples()
         if (text := given.manual_text(space)) is not None:
             return parse_examples(text, _cut_as_events(text, space))
-        return given.table(space)[1]
+        return given._replace(reading=reading).table(space)[1]
 
 
 def read_concept(source: FilePath, space: Space) -> Concept:
@@ -137,13 +153,13 @@ def read_concept(source: FilePath, space: Space) -> Concept:
 
 
 def read_function(
-    source: FilePath, space: Space, output: str | None = None
+    source: FilePath, space: Space, output: str | None = None, reading: Reading | None = None
 ) -> tuple[Concept, Concept | None]:
     """A concept, and its don't-cares if it is an output of a PLA file that has any."""
     with located(_name_of(source)):
         given = _rules_or_file(source)
         if (pla := given.pla()) is None:
-            return _one_concept(given, space), None
+            return _one_concept(given._replace(reading=reading), space), None
         if output is None and len(pla.outputs) > 1:
             raise DiavError(
                 f"it has the outputs {listing(pla.outputs)}. Choose one with diav concept --target."
