@@ -75,3 +75,8 @@ def test_symmetric_patterns_are_settled(pattern, graph, count):
     found = match.instances(one(pattern), Host(diav.read_graphs(graph)), give_up=lambda: next(turns) > 300)
     assert len(found) == count
     assert next(turns) < 300
+
+
+def test_an_edge_to_no_vertex_is_refused_before_any_kernel_sees_it():
+    with pytest.raises(diav.DiavError, match="not there"):
+        diav.Graph.of("ab", [(0, -1, "x", True)])

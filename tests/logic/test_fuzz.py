@@ -101,20 +101,27 @@ def test_damaged_instances(file, data):
         assert list(Reader(str(diav.Rincon().learn(file))))
 
 
-@given(st.data())
-def test_damaged_saved_theories(file, data):
+@pytest.fixture(scope="module")
+def documents(file):
     file.write_text(TASKS[0])
+    task, found = diav.read_task(file), []
+    for learned in (diav.progol(task), diav.Rincon().learn([INSTANCES])):
+        learned.save(file)
+        found.append(json.loads(file.read_text()))
+    return task, found
+
+
+@given(st.integers(0, 1), st.data())
+def test_damaged_saved_theories(file, documents, which, data):
     saved = file.with_name("saved.json")
-    learned = diav.progol(file) if data.draw(st.booleans()) else diav.Rincon().learn([INSTANCES])
-    learned.save(saved)
-    saved.write_text(data.draw(damaged_json(json.loads(saved.read_text()), WORDS)))
+    saved.write_text(data.draw(damaged_json(documents[1][which], WORDS)))
     with suppress(diav.DiavError):
         loaded = diav.load(saved)
         assert list(Reader(str(loaded))) is not None
         if isinstance(loaded, diav.Rincon):
             assert loaded.learn([INSTANCES]).match("cup(z) :- part(z,y), flat(y), light(z).").accepted
         else:
-            assert 0 <= loaded.on(file).train_accuracy <= 1
+            assert 0 <= loaded.on(documents[0]).train_accuracy <= 1
 
 
 @given(st.text())

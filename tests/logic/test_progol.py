@@ -192,3 +192,9 @@ def test_one_example_past_the_depth_bound_does_not_cost_the_recursion(task):
     learned = learn(task(modes + "\n".join([*examples, f"has(49,{list(range(50))})."])))
     assert texts(learned) == ["has(A,[A|B]).", "has(A,[B|C]):-has(A,C)."]
     assert any("bound" in note for note in learned.notes)
+
+
+def test_a_clause_that_accepts_everything_is_pointed_out(task):
+    learned = learn(task(":- modeh(1,p(+t))? t(a). t(b). t(c). p(a). p(b). p(c)."))
+    assert texts(learned) == ["p(A)."]
+    assert any("every random instance" in note for note in learned.notes)

@@ -181,3 +181,8 @@ def test_a_saved_theory_that_was_altered_is_refused(manual, tmp_path):
     path.write_text(json.dumps(document))
     with pytest.raises(DiavError, match="damaged"):
         Rincon.load(path)
+
+
+def test_a_name_may_start_with_a_dollar():
+    instance = "'$x_1$'(a) :- '$y'(a), b(a)."
+    assert Rincon().learn([instance]).match(instance).accepted

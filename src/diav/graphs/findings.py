@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from diav.core.errors import DiavError
 from diav.graphs import subdue
 from diav.graphs.listing import discovery_lines
 from diav.graphs.options import Subdue
@@ -74,6 +75,7 @@ class Findings(Discovery):
 
 def discover(graphs: Any, options: Subdue | None = None) -> Findings:
     """Run SUBDUE on anything that `read_graphs` takes."""
-    options = options or Subdue()
+    if not isinstance(options := options or Subdue(), Subdue):
+        raise DiavError("the options are not a diav.Subdue. Give them as in diav.Subdue(beam=4).")
     found = subdue.discover(read_graphs(graphs), options)
     return Findings(found.graphs, found.predefined, found.iterations, found.notes, found.seconds, options)

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.errors import DiavError
+
 Ints = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 Edge = tuple[int, int, str, bool]
@@ -33,7 +35,12 @@ class Graph:
         codes: dict[str, int] = {}
         vertex_labels = np.array([codes.setdefault(label, len(codes)) for label in vertices], np.int32)
         rows = [(a, b, codes.setdefault(label, len(codes)), arrow) for a, b, label, arrow in edges]
-        sources, targets, edge_labels, directed = np.array(rows, np.int32).reshape(-1, 4).T.copy()
+        table = np.array(rows, np.int64).reshape(-1, 4)
+        if ((table[:, :2] < 0) | (table[:, :2] >= len(vertex_labels))).any():
+            raise DiavError(
+                f"an edge names a vertex that is not there. Count the {len(vertex_labels):,} from 0."
+            )
+        sources, targets, edge_labels, directed = table.T.astype(np.int32, order="C")
         return cls(tuple(codes), vertex_labels, sources, targets, edge_labels, directed.astype(bool))
 
     @property

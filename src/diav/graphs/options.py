@@ -56,7 +56,7 @@ class Subdue:
             )
         if self.maxsize is not None and self.maxsize < self.minsize:
             raise DiavError(f"maxsize is {self.maxsize}, below minsize. Give at least {self.minsize}.")
-        if not 0 <= self.threshold <= 1:
+        if not isinstance(self.threshold, int | float) or not 0 <= self.threshold <= 1:
             raise DiavError(f"threshold is {self.threshold}. Give a number from 0 to 1.")
         if self.measure not in MEASURES:
             raise unknown("a measure", self.measure, MEASURES)

@@ -38,7 +38,15 @@ _SIGNS = {
     + r"(?:\[[^\s\]]+\]|Cl|Br|[BCNOPSFIbcnops*])(?:\[[^\s\]]+\]|[BCNOPSFIbcnopslr*0-9()=#$:/\\.%+-])*+(?!\S)",
 }
 BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet")
-_ENDINGS = {".smi": "smiles", ".smiles": "smiles", ".sdf": "sdf", ".csv": "table", ".tsv": "table"}
+_ENDINGS = {
+    ".json": "json",
+    ".graphml": "graphml",
+    ".smi": "smiles",
+    ".smiles": "smiles",
+    ".sdf": "sdf",
+    ".csv": "table",
+    ".tsv": "table",
+}
 """For a file whose content is too damaged to tell."""
 
 
@@ -94,8 +102,9 @@ def _table(
 
 def _format(text: str, ending: str) -> str | None:
     """What looks like a table's header may be a comment or a name, unless the file is named as one."""
-    signs = [kind for kind in _SIGNS if kind != "header" or _ENDINGS.get(ending) == "table"] + ["header"]
-    return next((kind for kind in signs if re.search(_SIGNS[kind], text)), _ENDINGS.get(ending))
+    named = _ENDINGS.get(ending)
+    kinds = [kind for kind in _SIGNS if kind != "header" or named == "table"] + ["header"] * (not named)
+    return next((kind for kind in kinds if re.search(_SIGNS[kind], text)), named)
 
 
 def _file(
@@ -113,11 +122,11 @@ def _file(
         return _table(path, data, target, edge_label, undirected)
     text = plain_text(data) if data else ""
     match _format(text, ending):
-        case "graphml":
+        case "graphml" if text.strip():
             from diav.graphs.exchange import parse_graphml
 
             return parse_graphml(data)
-        case "json":
+        case "json" if text.strip():
             return parse_python_subdue(text)
         case "gspan":
             return parse_gspan(text)

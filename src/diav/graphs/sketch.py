@@ -101,7 +101,7 @@ def _plan(size: int, lines: Sequence[Line]) -> Points:
     start = axes[:, -2:] * np.sqrt(np.abs(spreads[-2:]))
     random, tries = np.random.default_rng(0), []
     for attempt in range(_TRIES):
-        places = _relaxed(start + random.normal(0, 0.05 + 0.3 * attempt, start.shape), hops)
+        places = _relaxed(start + random.normal(0, 0.002 + 0.3 * attempt, start.shape), hops)
         ratios = (np.linalg.norm(places[:, None] - places, axis=2) / np.maximum(hops, 1))[hops > 0]
         tries.append((ratios.std() / ratios.mean(), places / ratios.mean()))
     best = min(tries, key=lambda each: each[0])[1]

@@ -1,6 +1,7 @@
 """RINCON's input: implications whose conditions are plain relations, and their generalisation."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from diav.core.errors import DiavError, located
@@ -26,8 +27,8 @@ Instances = str | os.PathLike[str] | Iterable[Clause | str]
 """The path of a Prolog file, or clauses, each as a `Clause` or as text."""
 
 MOST_CONDITIONS = 200
-RESERVED = "$"
-"""Starts the names that intermediate concepts have until they are printed."""
+RESERVED = re.compile(r"\$[0-9]+")
+"""The names that intermediate concepts have until they are printed."""
 
 _FORM = "Write each instance as `cup(a) :- light(a), part(a,b), handle(b).`"
 
@@ -57,7 +58,7 @@ def parse_instances(text: str, source: str | None = None) -> list[Clause]:
 
 def checked(clause: Clause) -> Clause:
     """The clause without repeated conditions, if it is one that joins alone can match."""
-    if not clause.body:
+    if not isinstance(clause, Clause) or not clause.body:
         raise DiavError(f"this is not an implication. {_FORM}")
     if len(clause.body) > MOST_CONDITIONS:
         raise DiavError(
@@ -66,7 +67,7 @@ def checked(clause: Clause) -> Clause:
     for literal in (clause.head, *clause.body):
         if not is_callable(literal):
             raise DiavError(f"a number or a variable stands where a relation should. {_FORM}")
-        if (key := key_of(literal)) in TESTS or key in CHOICES or key[0].startswith(RESERVED):
+        if (key := key_of(literal)) in TESTS or key in CHOICES or RESERVED.fullmatch(key[0]):
             raise DiavError(
                 f"{key_text(key)} belongs to Prolog, and RINCON matches plain relations only. "
                 "Rename it, or state its result as a relation."

@@ -1,8 +1,10 @@
-"""Making the most of the clause that a search found: its thresholds move, and idle literals go."""
+"""Making the most of the clause that a search found: thresholds move, and idle tests go."""
 
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import reduce
 from math import inf, log
+from operator import or_
 
 from diav.jit.bits import members
 from diav.logic.bottom import Bottom, Literal
@@ -71,6 +73,9 @@ class Polisher:
         """The clause that the search found, or a better one that covers no more negatives."""
         body = start = found.literals
         self._most_wrong = (found.cover & self.aim.negatives).bit_count()
+        for at in range(len(body)):
+            if opened := self._opened(body, at):
+                body = max(body, *opened, key=self._score)
         for at in reversed(range(len(body))):
             if self.thresholds.constant(body[at]) is not None:
                 body = self._moved(body, at)
@@ -80,6 +85,17 @@ class Polisher:
             if gains and self._is_as_dense(body, wider) and self._evidence(wider, ()) > _EVIDENCE:
                 body = wider
         return found if body == start else self._candidate(body)
+
+    def _opened(self, body: Body, at: int) -> list[Body]:
+        """The bodies in which a literal has new variables for some constants, as another mode allows."""
+        own, used = body[at], reduce(or_, (literal.uses for literal in body), self._head.uses)
+        return [
+            (*body[:at], other, *body[at + 1 :])
+            for other in self.bottom.body
+            if (other.template, other.needs) == (own.template, own.needs)
+            and other.uses & used == own.uses != other.uses
+            and all(old == new or old < 0 <= new for old, new in zip(own.places, other.places, strict=True))
+        ]
 
     def _candidate(self, body: Body) -> Candidate:
         return Candidate(Bottom(self._head, body, 0, False), tuple(range(len(body))), self._cover(body))

@@ -32,8 +32,8 @@ class Learned(NamedTuple):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The collector would spend a third of the time rereading tables. `_Watch` collects only what is new."""
+def collector_paused() -> Iterator[None]:
+    """The collector would spend a third of the time rereading tables. Who needs it collects what is new."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -43,7 +43,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 @refusing_deep_terms()
 def learn(task: Task, seed: int | None = None, seconds: float | None = None) -> Learned:
     """A theory for each target that has positive examples. At the time limit, it is the best so far."""
@@ -64,6 +64,7 @@ def learn(task: Task, seed: int | None = None, seconds: float | None = None) -> 
         clauses += loop.finish()
         notes += _remarks(loop)
         nodes += loop.nodes
+        loop.tables.release()
     return Learned(tuple(clauses), tuple(dict.fromkeys([*notes, *_troubles(task, prover)])), nodes)
 
 
@@ -125,6 +126,8 @@ def _remarks(loop: CoverLoop) -> Iterator[str]:
         yield f"No body mode ({called}) had a ground answer for an example of {name}. Check the modes."
     if loop.positives_only and not loop.settings.positives_only:
         yield f"{name} has no negative examples, so it was learned from positives only."
+    if loop.positives_only and any(not loop.against & ~each.cover for each in loop.theory):
+        yield f"A clause of {name} accepts every random instance too. Negative examples would narrow it."
     for goal in loop.referee.broken:
         yield f"The examples break the constraint {term_text(goal)}, so it was left out."
     if missed := (loop.positives & ~loop.covered).bit_count():

@@ -261,7 +261,10 @@ class Reader:
 def read_term(text: str, operators: Operators | None = None) -> Term:
     """The one term in a text. The full stop may be left off."""
     ended = text.rstrip().endswith(".") and not text.rstrip().endswith("..")
-    terms = list(Reader(text if ended else f"{text} .", operators=operators))
+    stop = (
+        "" if ended else ".\n" if text.endswith(")") else " ."
+    )  # The second lets a flat fact be read quickly.
+    terms = list(Reader(text + stop, operators=operators))
     if len(terms) != 1:
         raise DiavError(f"{text[:60]!r} must be one term, such as parent(ann,bob).")
     return terms[0]

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from diav.core.errors import DiavError, located
 from diav.formats.frames import cell_text, column_names, is_missing, named_series
+from diav.jit.progress import report
 from diav.logic.task import Task
 from diav.logic.task_files import TaskBuilder
 from diav.logic.terms import Term, real
@@ -35,7 +38,12 @@ class _Relation:
 
     @classmethod
     def of(cls, name: str, frame: Any) -> "_Relation":
-        given, series = named_series(frame)
+        if hasattr(type(frame), "to_frame"):
+            frame = frame.to_frame()
+        elif isinstance(frame, list | np.ndarray) and all(map(np.isscalar, frame)):
+            frame = np.array(frame, object)[:, None]
+        with located(f"the rows of {name!r}"):
+            given, series = named_series(frame)
         cells = [list(map(_term, s.to_list() if hasattr(s, "to_list") else list(s))) for s in series]
         return cls(name, column_names(given, len(series)), list(zip(*cells, strict=True)))
 
@@ -47,6 +55,8 @@ class _Relation:
 
 
 def _term(cell: Any) -> Term:
+    if type(cell) is int:  # The tests for any kind of number are slow.
+        return cell
     if is_missing(cell):
         return MISSING
     if isinstance(cell, bool) or not isinstance(cell, numbers.Real):
@@ -77,9 +87,10 @@ def relational_task(
     examples = [_Relation.of(target, frame) for frame in (positives, negatives) if frame is not None]
     if len({len(relation.columns) for relation in examples}) > 1:
         raise DiavError("the positives and the negatives differ in their columns. Give both the same ones.")
-    relations = [_Relation.of(name, frame) for name, frame in facts.items()]
+    relations = _relations(facts)
     builder = TaskBuilder("aleph")
     for relation in relations:
+        report("Reading facts")
         for fact in relation.facts():
             builder.program.add_fact(fact)
     with located("the modes"):
@@ -96,8 +107,13 @@ def propose_modes(target: str, positives: Any, facts: Mapping[str, Any]) -> str:
     that the target has, or that links two columns, names objects. Other numbers are compared with
     bounds, and other words are constants.
     """
-    relations = [_Relation.of(name, frame) for name, frame in facts.items()]
-    return _proposal([_Relation.of(target, positives)], relations)
+    return _proposal([_Relation.of(target, positives)], _relations(facts))
+
+
+def _relations(facts: Mapping[str, Any]) -> list[_Relation]:
+    if not isinstance(facts, Mapping):
+        raise DiavError('the facts need names. Give them as in facts={"order": orders}.')
+    return [_Relation.of(str(name), frame) for name, frame in facts.items()]
 
 
 def _proposal(examples: list[_Relation], relations: list[_Relation]) -> str:

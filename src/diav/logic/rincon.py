@@ -178,7 +178,7 @@ class Rincon:
         at = len(self._nodes)
         self._nodes.append(node)
         self._set_body(at, node.body)
-        if (key := key_of(node.head))[0].startswith(RESERVED):
+        if RESERVED.fullmatch((key := key_of(node.head))[0]):
             self._concepts[key[0]], self._shapes[at] = at, set(map(shape, node.flat))
         else:
             clause = Clause(node.head, node.flat)
@@ -221,7 +221,7 @@ class Rincon:
             renaming = embedding(bound, self._nodes[same[0]].body) or {}
             head = substitute(self._nodes[same[0]].head, {new: old for old, new in renaming.items()})
         else:
-            name, own = f"{RESERVED}{len(self._concepts)}", variables(("", *bound))
+            name, own = f"${len(self._concepts)}", variables(("", *bound))
             head = (name, *own) if own else name
             self._store(_Node(head, bound, linked(self._unfolded(bound))))
         for at in users:

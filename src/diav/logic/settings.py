@@ -62,7 +62,8 @@ def with_settings(settings: Settings, values: Mapping[str, Term]) -> Settings:
     for name, value in values.items():
         if name not in NAMES:
             raise unknown("a supported setting", name, [known for known in NAMES if known.isalpha()])
-        settings = settings.set(name, value)
+        plain = value.item() if hasattr(value, "item") else value  # As from NumPy.
+        settings = settings.set(name, str(plain).lower() if isinstance(plain, bool) else plain)
     return settings
 
 

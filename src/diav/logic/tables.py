@@ -141,6 +141,13 @@ class Tables:
         self._items: dict[int, list[Row] | None] = {}
         self._records, self._end = 0, 1
 
+    def release(self) -> None:
+        """Free the tables now. They refer to each other, so the collector would do it only much later."""
+        for relation in self.relations:
+            relation.clear()
+        self._facts.clear()
+        self._numbered.clear()
+
     def number(self, term: Term) -> int:
         """The number of a ground term."""
         number = self._numbered.setdefault(term, len(self.terms))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from diav.logic.library import is_built_in
 from diav.logic.modes import Mode
@@ -42,7 +43,7 @@ class Task:
     sources: tuple[str, ...] = ()
     """The files that it was read from."""
 
-    @property
+    @cached_property
     def targets(self) -> list[Key]:
         """The predicates that have a head mode, in the order declared."""
         return list(dict.fromkeys(mode.key for mode in self.head_modes))

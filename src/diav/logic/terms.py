@@ -182,6 +182,8 @@ def variables(term: Term) -> list[Var]:
 
 def is_ground(term: Term) -> bool:
     """Whether a term has no variable."""
+    if type(term) is tuple and tuple not in (kinds := set(map(type, term))):  # Most terms are flat.
+        return Var not in kinds
     return not any(type(part) is Var for part in subterms(term))
 
 

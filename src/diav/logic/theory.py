@@ -20,20 +20,33 @@ from diav.jit.kernel import clock
 from diav.jit.progress import report
 from diav.logic.cover_loop import Covered
 from diav.logic.folds import dealt
-from diav.logic.progol import learn
+from diav.logic.prediction import covered
+from diav.logic.progol import collector_paused, learn
 from diav.logic.program import Program
 from diav.logic.prover import Prover
 from diav.logic.reader import read_term
 from diav.logic.settings import with_settings
+from diav.logic.tables import Tables
 from diav.logic.task import Task
 from diav.logic.task_files import read_task
-from diav.logic.terms import Clause, Term, conjunction, is_callable, is_ground, key_of, refusing_deep_terms
+from diav.logic.terms import (
+    Clause,
+    Term,
+    conjunction,
+    is_callable,
+    is_ground,
+    key_of,
+    refusing_deep_terms,
+    subterms,
+)
 from diav.logic.writer import key_text, term_text
 
 if TYPE_CHECKING:
     from diav.draw.diagram import Diagram
 
 KIND, VERSION = "theory", 1
+MANY = 10_000
+"""The examples from which tables repay their making."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,10 +89,36 @@ class Theory:
         settings = self.task.settings
         return Prover(program, settings.depth, settings.steps * (1 if recursive else 100), settings.seed)
 
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self._prover)
+
+    def _joins(self, goals: Sequence[Term]) -> bool:
+        """Whether the join is quicker than the prover for some examples, and sure to say the same."""
+        program, targets = self._prover.program, self.task.targets
+        if len(goals) < MANY or any(any(self.task.background.clauses(target)) for target in targets):
+            return False
+        bodies = [conjunction(clause.body) for clause in self.clauses]
+        plain = (program.is_pure(b) and program.reached(b).isdisjoint(targets) for b in bodies)
+        return all(plain) and "!" not in subterms(("", *bodies)) and all(map(is_ground, goals))
+
+    def _through(self, goals: Sequence[Term]) -> list[NDArray[np.bool_]]:
+        """For each clause, the examples that it covers."""
+        if self._joins(goals):
+            with collector_paused():
+                return [covered(clause, goals, self._tables) for clause in self.clauses]
+        return [
+            np.array(self._proved([(",", ("=", head, goal), conjunction(body)) for goal in goals]), bool)
+            for head, body in self.clauses
+        ]
+
     @refusing_deep_terms()
     def predict(self, examples: Iterable[Term]) -> list[bool]:
         """Whether each example follows from the theory and the background."""
-        return self._proved(list(map(self._goal, examples)))
+        goals = list(map(self._goal, [examples] if isinstance(examples, str) else examples))
+        if self.clauses and self._joins(goals):
+            return list(map(bool, np.any(self._through(goals), axis=0)))
+        return self._proved(goals)
 
     def _proved(self, goals: Sequence[Term]) -> list[bool]:
         proved = []
@@ -133,14 +172,10 @@ class Theory:
         groups = [list(map(self._goal, examples)) for examples in (positives, negatives)]
         if not self.clauses:
             raise DiavError("no clause was learned, so there are no attributes to describe the examples by.")
-        columns = []
-        for number, clause in enumerate(self.clauses, 1):
-            goals = [
-                (",", ("=", clause.head, goal), conjunction(clause.body))
-                for group in groups
-                for goal in group
-            ]
-            columns.append(Column.from_codes(f"c{number}", ("no", "yes"), np.array(self._proved(goals), int)))
+        columns = (
+            Column.from_codes(f"c{number}", ("no", "yes"), flags.astype(int))
+            for number, flags in enumerate(self._through(groups[0] + groups[1]), 1)
+        )
         target = Column.from_codes("class", (POSITIVE, NEGATIVE), np.repeat([0, 1], list(map(len, groups))))
         return Examples(tuple(columns), target, name="The examples, by the clauses that cover them")
 
@@ -170,19 +205,21 @@ class Theory:
         """The theory in the text of a saved file. It has no facts until `on` gives it a task."""
         document = parse_document(text, KIND, VERSION)
         with undamaged("theory"):
-            covered = (
+            entries = (
                 Covered(
                     *Clause.of(read_term(entry["clause"])), int(entry["positives"]), int(entry["negatives"])
                 )
                 for entry in document["clauses"]
             )
-            made = cls(Task(Program(), (), (), ()), tuple(covered))
+            made = cls(Task(Program(), (), (), ()), tuple(entries))
             Program(made.clauses)  # It refuses what is no clause.
             return made
 
     def _goal(self, example: Term) -> Term:
         if not (targets := self.task.targets):
             raise DiavError("a saved theory holds no facts. Give it a task's with theory.on(task).")
+        if type(example) is tuple and key_of(example) in targets:
+            return example
         with located("the example"):
             goal = read_term(example, self.task.operators) if isinstance(example, str) else example
             if not is_callable(goal) or key_of(goal) not in targets:
@@ -212,11 +249,7 @@ def progol(
         raise DiavError("train and test go with a task file. Give them to diav.read_task instead.")
     if time_limit is not None and not time_limit > 0:
         raise DiavError(f"the time limit must be a positive number of seconds, not {time_limit!r}.")
-    spelled = {
-        name: str(value).lower() if isinstance(value, bool) else value
-        for name, value in (settings or {}).items()
-    }
-    task = replace(task, settings=with_settings(task.settings, spelled))
+    task = replace(task, settings=with_settings(task.settings, settings or {}))
     if not task.head_modes:
         raise DiavError(
             "the task has no head mode, so nothing is to be learned. Add one, as in modeh(1,p(+t))."
