@@ -5,14 +5,16 @@ row's class or its cluster, and the size of the model.
 """
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from headless import Bench
+from hypothesis import given
+from hypothesis import strategies as st
 
 import diav
 from diav import registry
-from diav.formation.saved import LEARNERS as FORMERS
 from diav.formats.document import KINDS
 
 SAVED = Path(__file__).parent / "saved" / "v1"
@@ -31,7 +33,7 @@ def test_a_classifier_predicts_as_it_did(name):
     assert {"answers": answers, "conditions": model.n_conditions_} == ANSWERS[name]
 
 
-@pytest.mark.parametrize("name", FORMERS)
+@pytest.mark.parametrize("name", registry.FORMERS)
 def test_a_hierarchy_sorts_as_it_did_and_goes_on_learning(name):
     model = diav.load(SAVED / f"{name}.json")
     answers = "".join(map(str, model.predict(TABLE)))
@@ -84,3 +86,22 @@ def test_a_demo_and_a_projection_open(cli):
 def test_a_file_of_another_kind_names_its_command(cli, name, command):
     words = f"{(SAVED / name).as_posix()}.json {(SAVED / 'table.csv').as_posix()}"
     assert f"Open it with `diav {command}" in cli(f"predict {words}", 2)
+
+
+ODD = st.sampled_from([None, -1, 0, 1, 7, 10**12, 10**400, float("nan"), 1e308, "", "x", [], {}, [[]], True])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("names", [registry.LEARNERS, registry.FORMERS], ids=["classifier", "hierarchy"])
+@given(st.data())
+def test_a_damaged_file_gives_a_model_or_our_error(tmp_path_factory, names, data):
+    part = document = json.loads((SAVED / f"{data.draw(st.sampled_from(list(names)))}.json").read_bytes())
+    while True:
+        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+        if not (isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 3))):
+            break
+        part = part[key]
+    part[key] = data.draw(ODD)
+    (path := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(document))
+    with suppress(diav.DiavError):
+        assert len(diav.load(path).predict(TABLE)) == len(TABLE)

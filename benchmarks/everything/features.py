@@ -99,7 +99,7 @@ FEATURES = (
         for learner in ("aq", "tree")
         for shape in (("columns", 10, 100), ("classes", 4, 20), ("values", 10, 100))
     ),
-    *map(_former, ("cobweb", "classit", "unimem", "epam")),
+    *map(_former, registry.FORMERS),
     Feature(
         "draw a model",
         "rows",

@@ -1,6 +1,6 @@
 """Any registered learners, run several times, as one that votes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from diav.jit.jobs import distribute
 from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.features import merged
-from diav.learn.options import check_choice, check_count, option
+from diav.learn.options import check_choice, check_count, check_kind, option
 from diav.learn.psop import MOST_RUNS
 
 
@@ -35,6 +35,7 @@ class Committee:
         check_count("runs", self.runs, MOST_RUNS)
         check_count("seed", self.seed, least=0)
         check_choice("resample", self.resample, (False, True))
+        check_kind("learners", self.learners, str | Collection, "names of learners")
         if not self.learners:
             raise DiavError("learners is empty. Name at least one.")
         for text in self._members():

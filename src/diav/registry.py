@@ -124,13 +124,28 @@ LEARNERS = {
         "a multilayer perceptron", "diav.learn.standard:MLP", "diav.estimators.standard:MLPClassifier"
     ),
 }
+FORMERS = {
+    "cobweb": Entry(
+        "concepts that best predict their rows",
+        "diav.formation.cobweb:CobwebTree",
+        "diav.estimators.cobweb:Cobweb",
+    ),
+    "classit": Entry(
+        "the same for measurements", "diav.formation.cobweb:ClassitTree", "diav.estimators.cobweb:Classit"
+    ),
+    "unimem": Entry(
+        "overlapping generalisations", "diav.formation.unimem:UnimemTree", "diav.estimators.unimem:Unimem"
+    ),
+    "epam": Entry("a discrimination net", "diav.formation.epam:EpamNet", "diav.estimators.epam:Epam"),
+}
+"""The learners that need no classes. Each is a `Hierarchy`, and learns in place."""
 
 
-def entry(name: str) -> Entry:
+def entry(name: str, among: Mapping[str, Entry] = LEARNERS) -> Entry:
     """The entry of a learner."""
-    if name.casefold() not in LEARNERS:
-        raise unknown("a learner", name, list(LEARNERS))
-    return LEARNERS[name.casefold()]
+    if name.casefold() not in among:
+        raise unknown("a learner", name, list(among))
+    return among[name.casefold()]
 
 
 def resolve(reference: str) -> Any:
@@ -149,13 +164,9 @@ def create(name: str, settings: Mapping[str, object]) -> Learner:
     return learner
 
 
-def options(name: str) -> list[Option]:
-    """The options of a registered learner."""
-    return options_of(resolve(entry(name).learner))
-
-
-def options_of(learner: Any) -> list[Option]:
-    """The options of a learner's class."""
+def options(name: str, among: Mapping[str, Entry] = LEARNERS) -> list[Option]:
+    """The options of a learner."""
+    learner = resolve(entry(name, among).learner)
     hints = get_type_hints(learner)
     found = []
     for field in filter(lambda field: field.init, fields(learner)):

@@ -11,7 +11,6 @@ import pytest
 
 from diav import registry
 from diav.cli import main
-from diav.formation import saved
 
 
 def parsers(name):
@@ -48,14 +47,16 @@ def test_the_output_is_always_o_and_output(parser):
 
 @pytest.mark.parametrize(
     ("command", "name"),
-    [*(("learn", n) for n in registry.LEARNERS), *(("cluster", n) for n in saved.LEARNERS)],
+    [*(("learn", n) for n in registry.LEARNERS), *(("cluster", n) for n in registry.FORMERS)],
 )
 def test_a_learners_options_are_flags_of_the_same_name(command, name, capsys):
-    kind = saved.learner(name) if command == "cluster" else registry.resolve(registry.entry(name).learner)
     with pytest.raises(SystemExit):
         main.run([command, "--learner", name, "--help"])
     flags = set(re.findall(r"--([\w-]+)", capsys.readouterr().out.replace("-\n", "-")))
-    assert {option.name.replace("_", "-") for option in registry.options_of(kind)} <= flags
+    assert {
+        option.name.replace("_", "-")
+        for option in registry.options(name, registry.LEARNERS | registry.FORMERS)
+    } <= flags
 
 
 @pytest.mark.parametrize(

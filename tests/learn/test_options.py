@@ -9,7 +9,7 @@ from diav.formation import saved
 from diav.learn.genetic import Genetic
 
 MAKERS = {name: registry.resolve(entry.learner) for name, entry in registry.LEARNERS.items()}
-MAKERS |= {name: saved.learner(name) for name in saved.LEARNERS}
+MAKERS |= {name: saved.learner(name) for name in registry.FORMERS}
 
 
 @pytest.mark.parametrize("name", MAKERS)

@@ -39,13 +39,6 @@ from diav.formats.write import check_table_path, write_table
 from diav.jit.kernel import clock
 from diav.learn.options import check_count
 
-_LEARNERS = {
-    "cobweb": "concepts that best predict their rows",
-    "classit": "the same for measurements",
-    "unimem": "overlapping generalisations",
-    "epam": "a discrimination net",
-}
-
 
 def configure(parser: ArgumentParser) -> None:
     """Add the command's options."""
@@ -59,7 +52,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--load", metavar="FILE", help="go on from a saved hierarchy")
     add("--no-learn", dest="learn", action="store_false", help="with --load, only sort or fill the rows")
     options.add_table_options(parser)
-    options.add_learner_options(parser, _LEARNERS, lambda name: registry.options_of(saved.learner(name)))
+    options.add_learner_options(parser, registry.FORMERS)
     parser.set_defaults(learner=None)  # With --load, the file says which.
     add("--no-target", dest="target", action="store_false", default=None, help="every column takes part")
     add("--view", choices=("tree", "diagram"), default="tree", help="what -o draws (default: tree)")
@@ -124,7 +117,7 @@ def _check(arguments: Namespace) -> None:
 def _hierarchy(arguments: Namespace) -> Hierarchy:
     settings = options.learner_settings(arguments)
     if not arguments.load:
-        return saved.learner(arguments.learner or next(iter(_LEARNERS)))(**settings)
+        return saved.learner(arguments.learner or next(iter(registry.FORMERS)))(**settings)
     tree = saved.read_hierarchy(arguments.load)
     if settings or arguments.learner not in (None, tree.name):
         raise DiavError(

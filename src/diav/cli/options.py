@@ -230,23 +230,17 @@ def check_outputs(picture: str | None, others: list[str | None], inputs: list[st
 
 
 def add_learner_options(
-    parser: ArgumentParser,
-    summaries: Mapping[str, str] | None = None,
-    options_of: Callable[[str], list[registry.Option]] = registry.options,
+    parser: ArgumentParser, among: Mapping[str, registry.Entry] = registry.LEARNERS
 ) -> None:
-    """The choice of learner, and a flag for each option of the chosen one. No other is imported.
-
-    The learners are those of the registry, unless `summaries` names others. The first is the default.
-    """
-    summaries = summaries or {name: entry.summary for name, entry in registry.LEARNERS.items()}
-    usual = next(iter(summaries))
+    """The choice of learner, by default the first, and a flag for each of its options. No other is loaded."""
+    usual = next(iter(among))
     scout = type(parser)(parser.prog, add_help=False, allow_abbrev=False)
     scout.add_argument("--learner", default=usual)
     chosen = scout.parse_known_args(parser.get_default("words") or [])[0].learner
-    choices = "; ".join(f"{name}: {summary}" for name, summary in summaries.items())
+    choices = "; ".join(f"{name}: {entry.summary}" for name, entry in among.items())
     parser.add_argument("--learner", default=usual, metavar="NAME", help=choices)
     group = parser.add_argument_group(f"the learner {chosen} (for another's options: --learner NAME --help)")
-    for option in options_of(chosen):
+    for option in registry.options(chosen, among):
         words = option.help.replace("%", "%%")
         flag, dest = f"--{option.name.replace('_', '-')}", f"learner_{option.name}"
         if option.name == "ignore":  # The table's option of that name leaves the column unread.

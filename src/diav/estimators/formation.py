@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from diav import registry
 from diav.core.errors import DiavError
 from diav.estimators.tags import TableEstimator
 from diav.formation import filling, saved
@@ -107,10 +108,10 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
 
 
 def restored(document: Mapping[str, Any]) -> ConceptFormer:
-    """The estimator for the content of a saved file. A learner's is the public name that it spells."""
-    import diav
-
+    """The estimator for the content of a saved file."""
     tree = saved.parse_hierarchy(document)
-    estimator: ConceptFormer = getattr(diav, tree.name.capitalize())(**saved.options_of(tree))
+    estimator: ConceptFormer = registry.resolve(registry.FORMERS[tree.name].estimator)(
+        **saved.options_of(tree)
+    )
     estimator.hierarchy_, estimator.n_clusters = tree, document.get("clusters")
     return estimator

@@ -1,6 +1,6 @@
 """SUBDUE for scikit-learn. X is a sequence of graphs, RDKit molecules or SMILES strings."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -39,17 +39,18 @@ class _SubdueEstimator(BaseEstimator):  # type: ignore[misc]
         self.patterns_.save(path)
 
 
+@dataclass(eq=False, repr=False)
 class SubstructureTransformer(TransformerMixin, _SubdueEstimator):  # type: ignore[misc]
     """A column for each substructure: 1 where it occurs or, with `counts`, its number of instances.
 
-    positive: the class to tell from the others. Without it, y is not used.
-    search: by default, the best of each of 8 iterations.
+    Args:
+        search: By default, the best of each of 8 iterations.
+        positive: The class to tell from the others. Without it, y is not used.
     """
 
-    def __init__(self, search: Subdue | None = None, positive: Any = None, counts: bool = False) -> None:
-        self.search = search
-        self.positive = positive
-        self.counts = counts
+    search: Subdue | None = None
+    positive: Any = None
+    counts: bool = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Discover the substructures."""
@@ -66,15 +67,16 @@ class SubstructureTransformer(TransformerMixin, _SubdueEstimator):  # type: igno
         return np.array(self.patterns_.names, object)
 
 
+@dataclass(eq=False, repr=False)
 class SubdueClassifier(ClassifierMixin, _SubdueEstimator):  # type: ignore[misc]
     """Two classes: a graph is of the `positive` one, by default the later, if it holds a deciding pattern.
 
-    search: by default, set cover for 5 iterations.
+    Args:
+        search: By default, set cover for 5 iterations.
     """
 
-    def __init__(self, search: Subdue | None = None, positive: Any = None) -> None:
-        self.search = search
-        self.positive = positive
+    search: Subdue | None = None
+    positive: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Discover what the positive graphs have and the others lack."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from typing import Any, Self, cast
 
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from diav.learn.psop import ProbabilisticSOP
 from diav.learn.sop import SOP, Method
 
 
+@dataclass(eq=False, repr=False)
 class SOPClassifier(RuleClassifier):
     """Finds the fewest rules that give every example its class. It suits tables without noise.
 
@@ -38,17 +40,10 @@ class SOPClassifier(RuleClassifier):
 
     learner_name = "sop"
 
-    def __init__(
-        self,
-        method: Method = SOP.method,
-        time_limit: float = SOP.time_limit,
-        default_class: str | None = SOP.default_class,
-        seed: int = SOP.seed,
-    ) -> None:
-        self.method = method
-        self.time_limit = time_limit
-        self.default_class = default_class
-        self.seed = seed
+    method: Method = SOP.method
+    time_limit: float = SOP.time_limit
+    default_class: str | None = SOP.default_class
+    seed: int = SOP.seed
 
     def all_covers(self, X: Any, y: Any = None, most: int = MOST_COVERS) -> dict[str, Covers]:
         """For each class but the default, every cover of its rows by the fewest rules. It needs no `fit`."""
@@ -83,6 +78,7 @@ class _BallotClassifier(RuleClassifier):
         return cast(Ballot, self.model_).graded(label)
 
 
+@dataclass(eq=False, repr=False)
 class ProbabilisticSOPClassifier(_BallotClassifier):
     """Lets many random minimal covers vote. `rules_` is their majority, minimised.
 
@@ -98,19 +94,13 @@ class ProbabilisticSOPClassifier(_BallotClassifier):
 
     learner_name = "psop"
 
-    def __init__(
-        self,
-        runs: int = ProbabilisticSOP.runs,
-        default_class: str | None = ProbabilisticSOP.default_class,
-        seed: int = ProbabilisticSOP.seed,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.runs = runs
-        self.default_class = default_class
-        self.seed = seed
-        self.n_jobs = n_jobs
+    runs: int = ProbabilisticSOP.runs
+    default_class: str | None = ProbabilisticSOP.default_class
+    seed: int = ProbabilisticSOP.seed
+    n_jobs: int | None = None
 
 
+@dataclass(eq=False, repr=False)
 class VoteClassifier(_BallotClassifier):
     """Lets runs of any registered learners vote. `rules_` is their majority, minimised.
 
@@ -125,16 +115,8 @@ class VoteClassifier(_BallotClassifier):
 
     learner_name = "vote"
 
-    def __init__(
-        self,
-        learners: Sequence[str] = Committee.learners,
-        runs: int = Committee.runs,
-        resample: bool = Committee.resample,
-        seed: int = Committee.seed,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.learners = learners
-        self.runs = runs
-        self.resample = resample
-        self.seed = seed
-        self.n_jobs = n_jobs
+    learners: Sequence[str] = Committee.learners
+    runs: int = Committee.runs
+    resample: bool = Committee.resample
+    seed: int = Committee.seed
+    n_jobs: int | None = None

@@ -33,9 +33,9 @@ MOST_CLASSES = 40
 ALL = "all rows"
 
 
-def cluster(examples: Examples, learner: str = "cobweb", k: int | None = None) -> "Clustering":
+def cluster(examples: Examples, learner: str = "cobweb", n_clusters: int | None = None) -> "Clustering":
     """Cluster examples without looking at their class."""
-    return Clustering(learner_named(learner)().fit(replace(examples, target=None)), k, examples)
+    return Clustering(learner_named(learner)().fit(replace(examples, target=None)), n_clusters, examples)
 
 
 def examples_for(tree: Hierarchy, X: Any, y: Any = None) -> Examples:

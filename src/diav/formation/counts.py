@@ -130,12 +130,13 @@ class Counts(NamedTuple):
         """The counts that `state` gave."""
         counts = cls.zeros(len(state["sizes"]), len(encoder.values), len(encoder.quantities))
         counts.sizes[:] = state["sizes"]
+        if np.sum(state["lengths"]) != len(state["features"]):
+            raise ValueError("its lists differ in length")
         nodes = np.repeat(np.arange(len(counts.sizes)), state["lengths"])
         counts.features[nodes, np.array(state["features"], np.intp)] = state["counts"]
         counts.moments[:] = np.reshape(state["moments"], counts.moments.shape)
-        if (
-            not np.isfinite(counts.moments).all()
-            or min(counts.sizes.min(), counts.features.min(initial=0)) < 0
-        ):
+        known, scatter = counts.moments[..., KNOWN], counts.moments[..., SCATTER]
+        negative = min(part.min(initial=0) for part in (counts.sizes, counts.features, known, scatter)) < 0
+        if negative or not np.isfinite(counts.moments).all() or scatter[known == 0].any():
             raise ValueError("a count is out of range")
         return counts

@@ -53,7 +53,7 @@ class Hierarchy(ABC):
     """
 
     name: ClassVar[str]
-    """The learner's key in `saved.LEARNERS`."""
+    """The learner's key in `registry.FORMERS`."""
 
     def __post_init__(self) -> None:
         self.encoder = Encoder()

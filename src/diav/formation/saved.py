@@ -3,30 +3,22 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields
-from importlib import import_module
 from typing import Any
 
+from diav import registry
 from diav.core.errors import located
 from diav.formation.hierarchy import Hierarchy
+from diav.formats.document import head, parse_document, undamaged
 from diav.formats.files import FilePath, source_name, write_text
-from diav.formats.model import parse_document, plain_option, undamaged
+from diav.formats.model import plain_option
 from diav.formats.text import read_text
-from diav.learn.options import check_choice
 
 KIND, VERSION = "concepts", 1
-LEARNERS = {
-    "cobweb": "cobweb.CobwebTree",
-    "classit": "cobweb.ClassitTree",
-    "unimem": "unimem.UnimemTree",
-    "epam": "epam.EpamNet",
-}
 
 
 def learner(name: str) -> type[Hierarchy]:
     """The class of a learner. A file names a learner, never a module, so it cannot choose what is run."""
-    check_choice("learner", name, list(LEARNERS))
-    module, _, class_name = LEARNERS[name].partition(".")
-    found: type[Hierarchy] = getattr(import_module(f"diav.formation.{module}"), class_name)
+    found: type[Hierarchy] = registry.resolve(registry.entry(name, registry.FORMERS).learner)
     return found
 
 
@@ -37,15 +29,9 @@ def options_of(tree: Hierarchy) -> dict[str, Any]:
 
 def hierarchy_text(tree: Hierarchy, clusters: int | None = None) -> str:
     """The text of a saved file. Its leaves hold the rows that were learned."""
-    head = {
-        "format": "diav",
-        "kind": KIND,
-        "version": VERSION,
-        "learner": tree.name,
-        "clusters": plain_option(clusters),
-    }
+    about = head(KIND, VERSION) | {"learner": tree.name, "clusters": plain_option(clusters)}
     body = {"options": plain_option(options_of(tree)), "stream": tree.encoder.state(), "state": tree.state()}
-    return json.dumps(head | body, separators=(",", ":")) + "\n"
+    return json.dumps(about | body, separators=(",", ":")) + "\n"
 
 
 def write_hierarchy(tree: Hierarchy, path: FilePath, clusters: int | None = None) -> None:

@@ -16,9 +16,7 @@ from diav.core.record import LearnedRule
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
-from diav.formats.document import any_document, checked, head
-from diav.formats.document import parse_document as parse_document
-from diav.formats.document import undamaged as undamaged
+from diav.formats.document import any_document, checked, head, undamaged
 from diav.formats.files import FilePath, source_name, write_text
 from diav.formats.text import read_text
 

@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from diav.core.errors import DiavError
-from diav.formats.model import parse_document
+from diav.formats.document import head, parse_document
 from diav.workbench.typed import Unpack, arguments
 from diav.workbench.workspace import MOST_PANES, File, Workspace
 
@@ -26,7 +26,7 @@ def workspace_text(workspace: Workspace, pack: Callable[[File], str] = _packed) 
             return {"name": value.name, "data": pack(value)}
         return {field.name: getattr(value, field.name) for field in fields(value)}
 
-    document = {"format": "diav", "kind": "workspace", "version": VERSION, "workspace": workspace}
+    document = head("workspace", VERSION) | {"workspace": workspace}
     return json.dumps(document, default=parts) + "\n"
 
 
