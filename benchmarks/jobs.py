@@ -1,7 +1,7 @@
 """What a second job gains: on threads, on processes and on a Dask cluster of two workers on this machine.
 
-Each figure is the wall time of a second run, so starting workers and compiling are left out, and are
-given in the last row. *CPU* is that of one job.
+Each figure is the best wall time of three runs, which leaves out compiling and starting the workers.
+The last row has that start. *CPU* is that of one job.
 """
 
 import time
@@ -38,15 +38,13 @@ def _jobs() -> dict[str, Callable[[], object]]:
 
 
 def _rows(backends: dict[str, dict[str, Any] | None]) -> Iterator[list[object]]:
-    def timed(work: Callable[[], object], config: dict[str, Any] | None, warm: bool = True) -> str:
+    def timed(work: Callable[[], object], config: dict[str, Any] | None, repeats: int = 3) -> str:
         if config is None:
             return MISSING
         with joblib.parallel_config(**config):
-            if warm:
-                work()
-            return f"{best_seconds(work, 1):.2f}"
+            return f"{best_seconds(work, repeats):.2f}"
 
-    first = [timed(lambda: distribute(max, 0, range(2), ""), each, False) for each in backends.values()]
+    first = [timed(lambda: distribute(max, 0, range(2), ""), each, 1) for each in backends.values()]
     for name, work in _jobs().items():
         walls = [timed(work, config) for config in backends.values()]
         yield [name, f"{best_seconds(work, 1, time.process_time):.2f}", *walls]

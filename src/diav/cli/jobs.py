@@ -5,6 +5,7 @@ A command calls `add_job_options(parser)` in its `configure`, and that is all. `
 `n_jobs` is left at `None`, uses those workers.
 """
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,8 @@ def add_job_options(parser: ArgumentParser) -> None:
 def jobs_of(arguments: Namespace) -> Iterator[None]:
     """Run the block on the workers that the options name, if the command has those options."""
     if (address := getattr(arguments, "cluster", None)) is None:
+        # joblib replaces a worker whose memory has grown, which loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         with using_jobs(getattr(arguments, "jobs", None)):
             yield
         return
