@@ -79,11 +79,12 @@ class Attribute:
     def numbers(self) -> NDArray[np.float64] | None:
         """A number inside each known level, if the attribute is a quantity.
 
-        Numeric attributes are quantities, and so are ordered ones whose values are rising numerals.
+        Numeric attributes are quantities, and so are ordered ones whose values are rising numerals,
+        unless one has more digits than a float holds.
         """
         if self.kind is Kind.NUMERIC:
             return np.array([*self.cuts, just_above(self.cuts[-1]) if self.cuts else 0.0])
-        if self.kind is Kind.NOMINAL:
+        if self.kind is Kind.NOMINAL or any(map(_loses_digits, self.values)):
             return None
         numbers = np.array([to_number(value) for value in self.values], dtype=np.float64)
         return numbers if not np.isnan(numbers).any() and (np.diff(numbers) > 0).all() else None
@@ -115,6 +116,11 @@ class Attribute:
         """The attribute with further cuts. Only a numeric one changes."""
         finite = (cut for cut in cuts if math.isfinite(cut))
         return replace(self, cuts=(*self.cuts, *finite)) if self.kind is Kind.NUMERIC else self
+
+
+def _loses_digits(word: str) -> bool:
+    digits = word.lstrip("+-0")
+    return len(digits) > 15 and digits.isdecimal() and number_text(float(digits)) != digits
 
 
 def spell_cut(cut: float) -> tuple[float, bool]:

@@ -19,9 +19,10 @@ EXACT = 2**53
 
 _BATCH = 1 << 15
 _NO_QUANTITY = frozenset(["", MISSING, "nan", "nat", "na", "n/a", "<na>", "none", "null"])
-_ANSWERS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "f", "0"), False
-)
+_YES = ("true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
+_NO = ("false", "no", "n", "f", "0", "falsch", "faux", "falso", "onwaar")
+_ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+"""Excel writes booleans in the language of its user."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,6 +76,11 @@ def read_date(word: str, day_first: bool = True) -> datetime | None:
     return None
 
 
+def is_date(word: str) -> bool:
+    """Whether a word spells a moment with the day or the month first."""
+    return not word.isalnum() and bool(read_date(word) or read_date(word, False))
+
+
 def _moment(parts: dict[str, str]) -> datetime | None:
     year, day, hour, minute, second = (int(parts[key]) for key in ("year", "day", "hour", "minute", "second"))
     month = _MONTHS.index(parts["name"][:3]) + 1 if "name" in parts else int(parts["month"])

@@ -5,9 +5,10 @@ Everything is decided on a column's distinct words, so a long table costs no mor
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -53,19 +54,19 @@ def is_gap(word: str) -> bool:
     return word in GAPS or word.lower() in _LOOSE_GAPS
 
 
-def quantities(name: str, cells: Cells, decimal: str | None = None) -> Reading | None:
-    """The column as numbers, if it holds numbers or dates."""
+def quantities(name: str, cells: Cells, decimal: str | None = None, expected: bool = False) -> Reading | None:
+    """The column as numbers, if it holds numbers or dates. If they are `expected`, a few are enough."""
     known = [word for word in cells.words[:200] if not is_gap(word)]
     # The first words are enough to give most columns away.
     if not any(map(str.isdigit, "".join(known))) or not all(map(_may_be_quantity, known)):
         return None
     known = [word for word in cells.words if not is_gap(word)]
     named_gaps = any(word.lower() in _GAPS_AMONG_MEASUREMENTS for word in cells.words)
-    if any(map(numerals.is_code, known)) or (named_gaps and not numerals.is_measurement(known)):
+    if not expected and (numerals.are_codes(known) or (named_gaps and not numerals.is_measurement(known))):
         return None
     note = ""
     if (numbers := _numbers(name, cells, known, decimal)) is None:
-        if (found := _dates_or_amounts(name, cells, known, decimal)) is None:
+        if (found := _dates_or_amounts(name, cells, known, decimal, expected)) is None:
             return None
         numbers, note = found
     table = np.full(len(cells.words), np.nan)
@@ -96,7 +97,7 @@ def _numbers(name: str, cells: Cells, words: list[str], decimal: str | None) -> 
 
 
 def _dates_or_amounts(
-    name: str, cells: Cells, words: list[str], decimal: str | None
+    name: str, cells: Cells, words: list[str], decimal: str | None, expected: bool
 ) -> tuple[NDArray[np.float64], str] | None:
     readings = dates.date_readings(words)
     if len(readings) == 2:
@@ -108,7 +109,7 @@ def _dates_or_amounts(
         )
     if readings:
         return dates.date_numbers(readings[0]), dates.NOTE
-    if (amounts := numerals.without_unit(words)) and numerals.is_measurement(amounts[0]):
+    if (amounts := numerals.without_unit(words)) and (expected or numerals.is_measurement(amounts[0])):
         digits, unit = amounts
         bare = dict(zip(words, digits, strict=True))
         numbers = _numbers(
@@ -120,21 +121,40 @@ def _dates_or_amounts(
 
 
 def refuse_stray_words(name: str, cells: Cells) -> None:
-    """Stop at a few words among measurements, which would otherwise turn every number into a label."""
-    if len(cells.words) < 4 or not any(map(numerals.is_number, cells.words[:20])):
+    """Stop at a few words among measurements or dates, which would turn them all into labels or ids."""
+    if len(cells.words) < 4 or (found := _usual_quantity(cells.words[:20])) is None:
         return
+    what, fits = found
     known = {word: code for code, word in enumerate(cells.words) if not is_gap(word)}
-    strays = [word for word in known if not numerals.is_number(word)]
-    numbers = list(known.keys() - strays)
-    if not numerals.is_measurement(numbers) or any(map(numerals.is_code, numbers)):
+    strays = list(filterfalse(fits, known))
+    usual = list(known.keys() - strays)
+    if not numerals.is_measurement(usual) or numerals.are_codes(usual):
         return
     remedy = "Correct it, or use --ignore to leave the column out or --keep to read it as words."
     counts = np.bincount(cells.codes)
-    if not strays and not numerals.fitting_marks(numbers):
+    if not strays and fits is numerals.is_number and not numerals.fitting_marks(usual):
         word = next(word for word in known if numerals.read_number(word, ".") is None)
         raise cells.error(word, f"{name!r} mixes decimal points with commas, as in {word!r}. {remedy}")
+    if not strays and fits is dates.is_date:
+        word = next(word for word in known if dates.read_date(word) is None)
+        raise cells.error(word, f"{name!r} has the day first in some dates, but not in {word!r}. {remedy}")
     if strays and counts[[known[word] for word in strays]].sum() <= max(1, len(cells) // 10):
-        raise cells.error(strays[0], f"{name!r} holds numbers, but here it has {strays[0]!r}. {remedy}")
+        raise cells.error(strays[0], f"{name!r} holds {what}, but here it has {strays[0]!r}. {remedy}")
+
+
+def _usual_quantity(first: Sequence[str]) -> tuple[str, Callable[[str], bool]] | None:
+    """What a column's first words mostly are, and the test for one of those."""
+    if 2 * sum(map(dates.is_date, first)) > len(first):
+        return "dates", dates.is_date
+    [(unit, count)] = Counter(map(_unit, first)).most_common(1)
+    if unit and 2 * count > len(first):
+        amount = next(word for word in first if _unit(word) == unit)
+        return f"amounts in {unit!r}", lambda word: numerals.without_unit([amount, word]) is not None
+    return ("numbers", numerals.is_number) if any(map(numerals.is_number, first)) else None
+
+
+def _unit(word: str) -> str:
+    return "" if word[:1].isalpha() or not (amount := numerals.without_unit([word])) else amount[1]
 
 
 def labels(name: str, cells: Cells, expected: Collection[str] = ()) -> Reading:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import filterfalse, zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diav.core.column import distinct_numbers
 from diav.core.errors import DiavError, plural
 from diav.core.examples import Origin
 from diav.core.words import Vocabulary
-from diav.formats import numerals
-from diav.formats.cells import Cells, Ids, Numerals, Untyped, distinct_names, tidy_all
+from diav.formats import dates, numerals
+from diav.formats.cells import Cells, Ids, Numerals, Untyped, cells_in, distinct_names, tidy_all
 from diav.formats.infer import GAPS, is_gap
 from diav.formats.sheet import Hints, LineOf, Sheet
 from diav.formats.split import Columns, Row
@@ -125,7 +126,9 @@ def _cell_evidence(cell: str, below: Sequence[str]) -> float:
     if numerals.is_number(cell):
         is_year = len(cell) == 4 and cell.isdigit() and cell[:2] in ("19", "20")
         return -math.log(novelty) / 2 - (0.0 if is_year else 2.0)
-    above_numbers = counts and not is_gap(cell) and _are_numbers(list(counts)[:20])
+    some = list(counts)[:20]
+    dated = some and all(map(dates.is_date, map(str.upper, some))) and not dates.is_date(cell)
+    above_numbers = not is_gap(cell) and (dated or _are_numbers(some))
     return max(-math.log(novelty), 4.0 if above_numbers else 0.0) + 4 * (cell.casefold() in _COMMON_NAMES)
 
 
@@ -148,17 +151,11 @@ def _is_units(rows: list[list[str]]) -> bool:
 def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) -> Sheet:
     """The sheet of a page's columns, without the rows and columns that are not part of the table."""
     notes = list(layout.notes)
-    if any(re.fullmatch(_TOTAL, _last_word(column)) for column in columns):
-        columns = [column.cells() if isinstance(column, Ids) else column for column in columns]
-    texts = [(at, column) for at, column in enumerate(columns) if isinstance(column, Cells)]
     data = np.ones(len(columns[0]), bool)
-    if layout.header and texts and all(layout.header[at] in column.words for at, column in texts):
-        repeats = np.logical_and.reduce([column.holds(layout.header[at]) for at, column in texts])
-        # Columns may be named like their values, but then rows hold those values in other mixtures too.
-        if repeats.any() and any((column.holds(layout.header[at]) == repeats).all() for at, column in texts):
-            data &= ~repeats
-            notes.append(f"skipped {plural(int(repeats.sum()), 'repeat')} of the header")
-    if _ends_in_totals([column for _, column in texts]):
+    if layout.header and len(repeats := _repeats(layout.header, columns)):
+        data[repeats] = False
+        notes.append(f"skipped {plural(len(repeats), 'repeat')} of the header")
+    if _ends_in_totals(columns):
         data[-1] = False
         notes.append("skipped the totals in the last row")
     if not data.all():
@@ -190,6 +187,26 @@ def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) 
     )
 
 
+def _repeats(header: list[str], columns: Columns) -> NDArray[np.intp]:
+    """The rows that repeat the header in every column."""
+    none, pairs = np.empty(0, np.intp), list(zip(header, columns, strict=False))
+    if not all(_may_hold(column, name) for name, column in pairs) or not any(
+        isinstance(column, Cells) for column in columns
+    ):
+        return none
+    held = [cells_in(column).holds(name) for name, column in pairs]
+    repeats = np.logical_and.reduce(held)
+    # Columns may be named like their values, but then rows hold those values in other mixtures too.
+    return np.flatnonzero(repeats) if any((own == repeats).all() for own in held) else none
+
+
+def _may_hold(column: Untyped, word: str) -> bool:
+    """False if the word cannot be in the column, as far as that shows without splitting the text again."""
+    if isinstance(column, Numerals):
+        return is_gap(word) or numerals.is_number(word) or dates.is_date(word)
+    return isinstance(column, Ids) or word in column.words
+
+
 def _is_index(column: Untyped) -> bool:
     """Whether a first column without a name holds the row names that pandas and R write."""
     if isinstance(column, Cells):
@@ -205,10 +222,11 @@ def _last_word(column: Untyped) -> str:
     return column.last if isinstance(column, Ids) else column.words[column.codes[-1]]
 
 
-def _ends_in_totals(texts: Sequence[Cells]) -> bool:
-    last = [(column, _last_word(column)) for column in texts if len(column) > 2]
+def _ends_in_totals(columns: Columns) -> bool:
+    last = [(column, _last_word(column)) for column in columns if len(column) > 2]
     words = [(column, word) for column, word in last if word and not numerals.is_number(word)]
     if len(words) != 1 or not re.fullmatch(_TOTAL, words[0][1]):
         return False
     [(column, word)] = words
-    return bool(column.holds(word).sum() == 1)
+    dated = (own for own in columns if isinstance(own, Numerals) and own.note)
+    return all(np.isnan(own.numbers[-1]) for own in dated) and bool(cells_in(column).holds(word).sum() == 1)

@@ -28,6 +28,11 @@ def is_code(word: str) -> bool:
     return len(word) > 15 and len(digits := word.lstrip("+-")) > 15 and digits.isdigit()
 
 
+def are_codes(words: Sequence[str]) -> bool:
+    """Whether some would lose digits as numbers. Among mostly fractions, `00` or `007` is a number too."""
+    return any(map(is_code, words)) and 2 * sum("." in w or "," in w for w in words) <= len(words)
+
+
 def plain_numbers(words: Sequence[str]) -> NDArray[np.float64] | None:
     """The words as numbers, if all are spelled as a program would."""
     if re.search(r"[^0-9eE+.-]", "".join(words).replace("inf", "")):
@@ -69,7 +74,7 @@ def decimal_mark(columns: Iterable[Sequence[str]]) -> str | None:
         marked = [word for word in words if "." in word or "," in word][:12]
         if marked and to_number(marked[0]) is not None and "." in proven:
             continue
-        if marked and len(marks := fitting_marks(marked)) == 1:
+        if marked and len(marks := fitting_marks((without_unit(marked) or [marked])[0])) == 1:
             proven.add(marks[0])
     return proven.pop() if len(proven) == 1 else None
 

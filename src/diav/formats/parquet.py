@@ -1,5 +1,6 @@
 """Parquet. Its columns are typed, so they are read as a data frame's are."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -111,6 +112,8 @@ def write_parquet(columns: Sequence[Column], file: BinaryIO) -> None:
 
 def _array(column: Column) -> Any:
     attribute, gaps = column.attribute, column.gaps()
+    if attribute.kind is Kind.ORDERED and _are_long_integers(attribute.values):
+        return _integers(column)
     if attribute.numbers is None:
         codes = arrow.from_numpy(column.data.astype(np.int32), gaps=gaps)
         values = arrow.from_words(attribute.values).cast(pa.string())
@@ -125,4 +128,15 @@ def _array(column: Column) -> Any:
     discrete = column.discrete()
     if not all(word.lstrip("-").isdigit() for word in discrete.attribute.values):
         return arrow.from_numpy(numbers, gaps=gaps)
-    return arrow.from_numpy(np.array([*map(int, discrete.attribute.values), 0])[discrete.data], gaps=gaps)
+    return _integers(discrete)
+
+
+def _are_long_integers(words: Sequence[str]) -> bool:
+    whole = all(re.fullmatch(r"-?[1-9][0-9]{0,18}|0", word) for word in words)
+    return whole and EXACT <= max((abs(int(word)) for word in words), default=0) < 2**63
+
+
+def _integers(column: Column) -> Any:
+    return arrow.from_numpy(
+        np.array([*map(int, column.attribute.values), 0])[column.data], gaps=column.gaps()
+    )

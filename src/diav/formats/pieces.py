@@ -93,7 +93,7 @@ def _kind_of(words: list[str], all_different: bool) -> str:
 
 
 def _are_no_quantities(words: list[str]) -> bool:
-    if any(map(numerals.is_code, words)):
+    if numerals.are_codes(words):
         return True
     return not any(
         numerals.is_number(w) or dates.read_date(w) or numerals.without_unit([w]) for w in words[:50]
@@ -225,8 +225,9 @@ def _without_empty_rows(columns: list[Any]) -> list[Any] | None:
         bounds, data = arrow.text_buffers(column)
         starts, ends = (bounds[:-1], bounds[1:]) if rows is None else (bounds[rows], bounds[rows + 1])
         blank = starts == ends
-        if len(data) and data.min() <= ord(" "):
-            spaced = (data.take(ends - 1, mode="clip") <= ord(" ")) & ~blank
+        if len(data) and data.view(np.int8).min() <= ord(" "):
+            last = data.take(ends - 1, mode="clip")
+            spaced = ((last <= ord(" ")) | (last == 0xA0)) & ~blank  # A no-break space ends in A0.
             blank, bare = blank | spaced, bare and not spaced.any()
         rows = np.flatnonzero(blank) if rows is None else rows[blank]
         if not len(rows):

@@ -102,11 +102,12 @@ class Sheet:
             if chosen in left_out:
                 del left_out[chosen]
             known = self._known_values(attributes)
+            measured = self._found(attribute for attribute in attributes if attribute.kind is Kind.NUMERIC)
             readings = {}
             for position, name in enumerate(names):
                 report("reading", position / len(names))
                 if name != chosen and name not in left_out:
-                    reading = self._attribute(name, name in kept, known.get(name, ()))
+                    reading = self._attribute(name, name in kept, known.get(name, ()), name in measured)
                     if isinstance(reading, str):
                         left_out[name] = reading
                     else:
@@ -134,12 +135,15 @@ class Sheet:
         return {**self.origin.left_out, **ignored}
 
     def _known_values(self, attributes: Sequence[Attribute]) -> dict[str, Collection[str]]:
+        found = self._found(attribute for attribute in attributes if attribute.numbers is None)
+        return {name: set(attribute.values) for name, attribute in found.items()}
+
+    def _found(self, attributes: Iterable[Attribute]) -> dict[str, Attribute]:
+        """The attributes that the sheet has, under its own names for them."""
         names = list(self.fields)
         vocabulary = Vocabulary(names)
         found = ((vocabulary.find(attribute.name), attribute) for attribute in attributes)
-        return {
-            names[at]: set(known.values) for at, known in found if at is not None and known.numbers is None
-        }
+        return {names[at]: attribute for at, attribute in found if at is not None}
 
     def _target(self, target: Target, left_out: Collection[str]) -> tuple[str | None, str]:
         names = list(self.fields)
@@ -164,18 +168,22 @@ class Sheet:
         except CellError:
             return False
 
-    def _attribute(self, name: str, kept: bool, known: Collection[str]) -> infer.Reading | str:
+    def _attribute(
+        self, name: str, kept: bool, known: Collection[str], measured: bool = False
+    ) -> infer.Reading | str:
         """The typed column, or the reason to leave it out."""
         source = self.fields[name]
         may_drop = not kept and self.like is None
         if isinstance(source, Ids) and may_drop:
             return "id"
         source = _opened(source)
+        if known and isinstance(source, Numerals) and source.texts:
+            source = source.cells()  # Training had words here, such as the versions 1.1 and 1.10.
         if isinstance(source, Numerals):
             reading = source.column(name), source.note
         elif isinstance(source, Column):
             reading = source.renamed(name), ""
-        elif not known and (numbers := infer.quantities(name, source, self.decimal)):
+        elif not known and (numbers := infer.quantities(name, source, self.decimal, measured)):
             reading = numbers
         else:
             if may_drop:

@@ -9,7 +9,9 @@ from diav.core.errors import DiavError, located
 from diav.formats.files import FilePath, read_bytes, source_name
 
 _REMEDY = "Check the path, or save the file as UTF-8 text."
-_BLOCK, _BLOCKS = 1 << 16, 16
+_BLOCK, _BLOCKS = 1 << 16, 4
+_PUNCTUATION = bytes.maketrans(b'",.:;=()/-', b" " * 10)
+"""Marks that part words, and are never the second byte of a letter."""
 
 
 def decode(data: bytes) -> str:
@@ -37,12 +39,9 @@ def read_text(path: FilePath) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    # Plain ASCII says nothing of the encoding, and would use up the little that chardet reads.
-    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
-    telling = islice((block for block in blocks if not block.isascii() or 0 in block), _BLOCKS + 1)
     # By default it also weighs DOS and mainframe code pages, which short files mimic.
     encoding = chardet.detect(
-        b"".join(telling),
+        _telling(data),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=_BLOCKS * _BLOCK,
         compat_names=False,
@@ -50,6 +49,18 @@ def _encoding(data: bytes) -> str:
     if encoding is None:
         raise DiavError(f"this is not text: it holds binary data or control characters. {_REMEDY}")
     return encoding
+
+
+def _telling(data: bytes) -> bytes:
+    """Distinct words from the parts that are not ASCII. A table's numbers and repeats mislead chardet."""
+    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
+    sample = b"".join(islice((block for block in blocks if not block.isascii() or 0 in block), _BLOCKS + 1))
+    if 0 in sample:  # UTF-16 and binary data have no such words.
+        return sample
+    # The sample's last word may be cut inside a letter.
+    words = sample.translate(_PUNCTUATION).split()[: -1 if len(sample) > _BLOCKS * _BLOCK else None]
+    kept = (word for word in dict.fromkeys(words) if not word.isascii() or (len(word) > 2 and word.isalpha()))
+    return b"".join(word + b" " for word in kept)
 
 
 def _decoded(data: bytes, encoding: str) -> str:
