@@ -50,20 +50,20 @@ def run(arguments: Namespace) -> Report:
     if not len(model.tested):  # No column is needed, but the rows must still be counted.
         examples = replace(examples, columns=sheet.written()[:1])
 
-    codes = model.predict_codes(examples)
+    codes, chances = model.answers(examples)
     options.warn_of_unseen_values(model, examples)
     predicted = Column.from_codes("prediction", model.classes, codes)
     rules = []
     if isinstance(model, RuleSet):
         numbers = [*map(str, range(1, len(model) + 1)), "default"]
         rules.append(Column.from_codes("rule", numbers, model.deciders(examples)))
-    probability = Column.from_numbers("probability", model.predict_proba(examples).max(axis=1).round(4))
+    probability = Column.from_numbers("probability", chances.round(4))
     to_file = arguments.output != STANDARD_INPUT
     if to_file or not arguments.json:
         write_table([*sheet.written(), predicted, probability, *rules], arguments.output)
 
     counts = dict(zip(model.classes, np.bincount(codes, minlength=len(model.classes)).tolist(), strict=True))
-    accuracy = None if examples.target is None else model.accuracy(examples)
+    accuracy = None if examples.target is None else model.accuracy(examples, codes)
     tally = listing(f"{value_text(label)} ({count:,})" for label, count in counts.items())
     lines = [
         f"Predicted {plural(len(sheet), 'row')}: {tally}.",

@@ -95,20 +95,34 @@ class Model(ABC):
 
     def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
         """Each example's predicted class, as a position in `classes`."""
+        return self._likeliest(examples)[0]
+
+    def answers(self, examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """`predict_codes` and each example's largest probability, with a slow model asked just once."""
+        codes, chances = self._likeliest(examples)
+        decides_otherwise = type(self).predict_codes is not Model.predict_codes
+        return self.predict_codes(examples) if decides_otherwise else codes, chances
+
+    def _likeliest(self, examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         step = _MOST_SHARES // len(self.classes)
         blocks = (examples.take(slice(start, start + step)) for start in range(0, len(examples), step))
-        parts = [examples] if len(examples) <= step else blocks
-        return np.concatenate([self.predict_proba(part).argmax(axis=1) for part in parts])
+        codes, chances = [], []
+        for shares in map(self.predict_proba, [examples] if len(examples) <= step else blocks):
+            codes.append(shares.argmax(axis=1))
+            chances.append(np.take_along_axis(shares, codes[-1][:, None], axis=1)[:, 0])
+        return np.concatenate(codes), np.concatenate(chances)
 
     def predict(self, examples: Examples) -> NDArray[np.object_]:
         """Each example's predicted class."""
         return np.array(self.classes, object)[self.predict_codes(examples)]
 
-    def accuracy(self, examples: Examples) -> float:
-        """The weighted share of labelled examples that are predicted right."""
-        examples = examples.labelled()
-        right = examples.labels.like(self.target).data == self.predict_codes(examples)
-        return float(np.average(right, weights=examples.weights))
+    def accuracy(self, examples: Examples, codes: NDArray[np.intp] | None = None) -> float:
+        """The weighted share of labelled examples that are predicted right, by `codes` if those are known."""
+        if codes is None:
+            codes = self.predict_codes(examples := examples.labelled())
+        truth = examples.labels.like(self.target).data
+        weights = (truth >= 0) * (1 if examples.weights is None else examples.weights)
+        return float(np.average(truth == codes, weights=weights))
 
     def concept(self, label: str, space: Space | None = None) -> Concept:
         """The cells predicted to be of a class, in the model's space or one with its attributes."""
