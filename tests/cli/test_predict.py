@@ -96,3 +96,27 @@ def test_a_long_table_comes_back_as_it_was_written(cli, model):
     lines = [f"u{at},Bern,2,{at}.50,True,2024-01-31" for at in range(3000)]
     Path("new.csv").write_text("\n".join(["id,town,rooms,price,new,day", *lines]))
     assert [line.rsplit(",", 3)[0] for line in cli("predict model.json new.csv").splitlines()[1:]] == lines
+
+
+@pytest.mark.parametrize("learner", ["aq", "tree"])
+@pytest.mark.parametrize(
+    ("trained", "given", "refusal"),
+    [
+        ("{}%", "{}", None),
+        ("{}", "{}%", None),
+        ("{} kg", "{} KG", None),
+        ("0.{}", "{}%", "amounts in '%', but it had fractions"),
+        ("{}%", "0.{}", "fractions, but it had amounts in '%'"),
+        ("{} kg", "{} lb", "amounts in 'lb', but it had amounts in 'kg'"),
+    ],
+)
+def test_numbers_in_another_unit_are_refused(cli, learner, trained, given, refusal):
+    for name, form in {"train.csv": trained, "new.csv": given}.items():
+        rows = (f"{form.format(n * 37 % 89 + 10)},{n * 37 % 89 > 40}\n" for n in range(60))
+        Path(name).write_text("share,class\n" + "".join(rows))
+    cli(f"learn train.csv --learner {learner} --save m.json")
+    if refusal:
+        assert refusal in cli("predict m.json new.csv", 2)
+        assert refusal in cli(f"learn train.csv --learner {learner} --test new.csv", 2)
+    else:
+        assert cli("predict m.json new.csv --json")["accuracy"] == 1

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -40,6 +40,8 @@ class Attribute:
     missing: bool = False
     dated: bool = False
     """Whether its numbers stand for dates."""
+    unit: str = field(default="", compare=False)
+    """What its numbers were written with, such as `%` or `kg`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", tuple(map(str, self.values)))

@@ -140,7 +140,27 @@ class Column:
         if column.attribute.numbers is None:
             column = column._as_quantities()
             column.value_numbers()  # A word among the numbers is an error, which names its row.
+        if column.attribute.unit != attribute.unit:
+            column._refuse_other_unit(attribute)
         return column.renamed(attribute.name)
+
+    def _refuse_other_unit(self, known: Attribute) -> None:
+        """Bare numbers pass for any unit, but a workbook holds 0.51 where its CSV file says 51%."""
+        here, there = self.attribute.unit, known.unit
+        bounds = np.abs(known.cuts)
+        if here and there:
+            differ = here.casefold() != there.casefold()
+        elif "%" in (here, there) and len(bounds):
+            sizes = distinct_numbers(np.abs(self.numbers()))
+            if here:
+                differ = bounds.max() < 1 < sizes.max(initial=0)
+            else:
+                differ = len(sizes) >= 3 and sizes[-1] <= 1 < bounds.min()
+        else:
+            differ = False
+        if differ:
+            now, then = (f"amounts in {unit!r}" if unit else "fractions" for unit in (here, there))
+            raise DiavError(f"{self.name!r} holds {now}, but it had {then} in training. Convert it to those.")
 
     def _as_quantities(self) -> "Column":
         """A discrete column without what numbers and dates pick up as text: spaces, and words for gaps."""

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import filterfalse
 from typing import Any
@@ -64,14 +65,16 @@ def quantities(name: str, cells: Cells, decimal: str | None = None, expected: bo
     named_gaps = any(word.lower() in _GAPS_AMONG_MEASUREMENTS for word in cells.words)
     if not expected and (numerals.are_codes(known) or (named_gaps and not numerals.is_measurement(known))):
         return None
-    note = ""
+    note = unit = ""
     if (numbers := _numbers(name, cells, known, decimal)) is None:
         if (found := _dates_or_amounts(name, cells, known, decimal, expected)) is None:
             return None
-        numbers, note = found
+        numbers, unit = found
+        note = f"is read as numbers, without the unit {unit!r}" if unit else dates.NOTE
     table = np.full(len(cells.words), np.nan)
     table[[not is_gap(word) for word in cells.words] if len(known) < len(table) else slice(None)] = numbers
-    return Numerals(table, lambda: cells, note, codes=cells.codes).column(name), note
+    column = Numerals(table, lambda: cells, note, codes=cells.codes).column(name)
+    return Column(replace(column.attribute, unit=unit), column.data) if unit else column, note
 
 
 def _may_be_quantity(word: str) -> bool:
@@ -99,6 +102,7 @@ def _numbers(name: str, cells: Cells, words: list[str], decimal: str | None) -> 
 def _dates_or_amounts(
     name: str, cells: Cells, words: list[str], decimal: str | None, expected: bool
 ) -> tuple[NDArray[np.float64], str] | None:
+    """The numbers and their unit. Dates have none."""
     readings = dates.date_readings(words)
     if len(readings) == 2:
         word = next(word for word, one, other in zip(words, *readings, strict=True) if one != other)
@@ -108,7 +112,7 @@ def _dates_or_amounts(
             "Write dates as 2024-01-31, or leave the column out with --ignore.",
         )
     if readings:
-        return dates.date_numbers(readings[0]), dates.NOTE
+        return dates.date_numbers(readings[0]), ""
     if (amounts := numerals.without_unit(words)) and (expected or numerals.is_measurement(amounts[0])):
         digits, unit = amounts
         bare = dict(zip(words, digits, strict=True))
@@ -116,7 +120,7 @@ def _dates_or_amounts(
             name, cells.respelled(bare.get(word, word) for word in cells.words), digits, decimal
         )
         if numbers is not None:
-            return numbers, f"is read as numbers, without the unit {unit!r}"
+            return numbers, unit
     return None
 
 

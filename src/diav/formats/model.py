@@ -136,15 +136,25 @@ def _restored(document: Mapping[str, Any], space: Space, target: Attribute, orig
 def attribute_entry(attribute: Attribute) -> dict[str, Any]:
     """An attribute as JSON."""
     levels = {"cuts": attribute.cuts} if attribute.kind is Kind.NUMERIC else {"values": attribute.values}
-    flags = {"missing": attribute.missing, **({"dated": True} if attribute.dated else {})}
-    return {"name": attribute.name, "kind": attribute.kind.value, **levels, **flags}
+    rare = {key: value for key in ("dated", "unit") if (value := getattr(attribute, key))}
+    return {
+        "name": attribute.name,
+        "kind": attribute.kind.value,
+        **levels,
+        "missing": attribute.missing,
+        **rare,
+    }
 
 
 def parse_attribute(entry: Mapping[str, Any]) -> Attribute:
     """The attribute that `attribute_entry` wrote."""
     levels = entry.get("values", ()), entry["kind"], entry.get("cuts", ())
     return Attribute(
-        str(entry["name"]), *levels, missing=bool(entry["missing"]), dated=bool(entry.get("dated"))
+        str(entry["name"]),
+        *levels,
+        missing=bool(entry["missing"]),
+        dated=bool(entry.get("dated")),
+        unit=str(entry.get("unit", "")),
     )
 
 
