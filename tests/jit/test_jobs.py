@@ -130,6 +130,16 @@ def test_tasks_run_elsewhere_with_their_share_of_the_cores(backend):
     assert set(nested) == {1} and max(threads) <= max(1, thread_count() // 2) and all(writeable)
 
 
+def test_threads_are_preferred_unless_a_backend_is_chosen():
+    def places():
+        return set(distribute(lambda *_: (os.getpid(), threading.get_ident()), None, range(2), "", "threads"))
+
+    with joblib.parallel_config(n_jobs=2):
+        assert all(pid == os.getpid() and thread != threading.get_ident() for pid, thread in places())
+    with joblib.parallel_config("loky", n_jobs=2):
+        assert all(pid != os.getpid() for pid, _ in places())
+
+
 def test_what_is_shared_is_packed_once(backend):
     packed = []
 

@@ -155,7 +155,8 @@ def every_cell(space: Space, answer: Callable[[Examples], NDArray[Any]]) -> NDAr
         )
         return answer(Examples(tuple(columns), name=space.name))
 
-    return np.concatenate(distribute(batch, space, range(0, space.n_cells, _BATCH), "asking the model"))
+    starts = range(0, space.n_cells, _BATCH)
+    return np.concatenate(distribute(batch, space, starts, "asking the model", prefer="threads"))
 
 
 def levels_between(start: int, stop: int, stride: int, size: int) -> NDArray[np.intp]:

@@ -4,7 +4,7 @@ The points are added by a network of full adders (Eén and Sörensson, "Translat
 Constraints into SAT", 2006). Ours adds a constant too, so that the last carry is the comparison.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 from diav.core.formula import Combination, Formula, constant
@@ -26,7 +26,8 @@ def at_least(space: Space, terms: Sequence[tuple[Formula, int]], needed: int) ->
     for place in range(total.bit_length()):
         digits = [term for term, points in terms if points >> place & 1] + carries
         carries = _carries([*digits, never])
-    return reduce(partial(Combination, "or"), carries, never)
+    either: Callable[[Formula, Formula], Formula] = partial(Combination, "or")
+    return reduce(either, [never, *carries])
 
 
 def _carries(digits: Sequence[Formula]) -> list[Formula]:

@@ -21,7 +21,7 @@ import numpy as np
 
 from diav.core.errors import DiavError
 from diav.jit import cluster
-from diav.jit.jobs import using_jobs
+from diav.jit.jobs import Prefer, using_jobs
 from diav.jit.progress import report, watching
 from diav.jit.threads import Abandoned, thread_count, using_threads
 
@@ -30,11 +30,13 @@ _TASKS_PER_WORKER = 16
 _BEAT = 0.2
 
 
-def workers_for(n_jobs: int | None, backend: Any) -> tuple[int, Any]:
+def workers_for(n_jobs: int | None, backend: Any, prefer: Prefer) -> tuple[int, Any]:
     """How many tasks run at once, and on what. One job on this machine needs no backend."""
     if backend is None:
         backend, configured = joblib.parallel.get_active_backend()
         n_jobs = n_jobs or configured or backend.default_n_jobs
+        if prefer:  # Asked apart, since joblib forgets the configured number when it turns to threads.
+            backend = joblib.parallel.get_active_backend(prefer)[0]
     if n_jobs == 1:
         return 1, None
     if cluster.is_dask(backend):

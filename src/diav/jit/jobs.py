@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from diav.core.errors import DiavError
 from diav.jit.progress import report
@@ -25,6 +25,7 @@ from diav.jit.progress import report
 S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
+Prefer = Literal["threads"] | None
 
 MOST_JOBS = 1024
 
@@ -62,7 +63,7 @@ def job_count() -> int:
     return _resolved()[0]
 
 
-def _resolved() -> tuple[int, Any]:
+def _resolved(prefer: Prefer = None) -> tuple[int, Any]:
     """The number of workers, and the backend unless the tasks stay in this thread."""
     n_jobs, backend = _choice.get() or _Choice()
     # Nothing can have configured joblib without importing it.
@@ -70,17 +71,20 @@ def _resolved() -> tuple[int, Any]:
         return 1, None
     from diav.jit.backends import workers_for
 
-    return workers_for(n_jobs, backend)
+    return workers_for(n_jobs, backend, prefer)
 
 
-def distribute(function: Callable[[S, T], R], shared: S, items: Iterable[T], activity: str) -> list[R]:
+def distribute(
+    function: Callable[[S, T], R], shared: S, items: Iterable[T], activity: str, prefer: Prefer = None
+) -> list[R]:
     """`function(shared, item)` for each item, in order, with progress reported as `activity`.
 
     The function and `shared` are sent once, so whatever is large belongs there and not in the items.
-    Tasks do not distribute any further, and an error in one ends them all.
+    Tasks do not distribute any further, and an error in one ends them all. They run in processes,
+    unless the user has chosen a backend, or they release the GIL and so `prefer` threads.
     """
     items = list(items)
-    count, backend = _resolved() if len(items) > 1 else (1, None)
+    count, backend = _resolved(prefer) if len(items) > 1 else (1, None)
     if backend is not None:
         from diav.jit.backends import run_on
 
