@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextvars import ContextVar, copy_context
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,7 @@ _MOST_SHARES = 1 << 22
 MOST_ASKED = 1 << 20
 """The most cells that a learner or a picture asks a model about, when nobody has requested it."""
 _BATCH = 1 << 15
+_most_cells = ContextVar("most cells", default=BITMAP_CELLS)
 
 
 class Model(ABC):
@@ -139,12 +141,19 @@ class Model(ABC):
         return model_diagram(self, examples)
 
 
+def prompt_concept(model: Model, label: str, space: Space) -> Concept:
+    """A model's concept for a caller that cannot be stopped, so refused where it would take minutes."""
+    context = copy_context()
+    context.run(_most_cells.set, MOST_ASKED)
+    return context.run(model.concept, label, space)
+
+
 def every_cell(space: Space, answer: Callable[[Examples], NDArray[Any]]) -> NDArray[Any]:
     """What a function of examples gives for the cells of a space, a batch at a time on any workers."""
-    if space.n_cells > BITMAP_CELLS:
+    if space.n_cells > (most := _most_cells.get()):
         raise DiavError(
             f"this model has no formula, and its {count_text(space.n_cells)} cells are more than the "
-            f"{BITMAP_CELLS:,} that can be asked one by one. Look at it with `diav explain`."
+            f"{most:,} that can be asked one by one. Look at it with `diav explain`."
         )
 
     def batch(space: Space, start: int) -> NDArray[Any]:

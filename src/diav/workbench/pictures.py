@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diav.core.errors import DiavError
-from diav.core.model import Model
+from diav.core.model import Model, prompt_concept
 from diav.core.notation import parse_rules
 from diav.core.projection import Projection
 from diav.core.rule import Rule
@@ -155,9 +155,9 @@ def _add_concepts(call: _Call, workspace: Workspace, pane: Pane) -> None:
             call.add(role, contents.concept_of(workspace, name), f"concepts[{name!r}]")
     if model is not None and pane.truth is not None:
         label = contents.class_for(model, pane.truth)
-        call.add("learned", model.concept(label, space), f"model.concept({label!r}, space)")
+        call.add("learned", prompt_concept(model, label, space), f"model.concept({label!r}, space)")
     elif model is not None:
-        classes = {label: model.concept(label, space) for label in model.classes}
+        classes = {label: prompt_concept(model, label, space) for label in model.classes}
         call.add("classes", classes, "{label: model.concept(label, space) for label in model.classes}")
     elif pane.classes and pane.truth is None and pane.learned is None:
         classes = {name: contents.concept_of(workspace, name) for name in pane.classes}

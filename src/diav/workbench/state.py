@@ -8,7 +8,7 @@ import numpy as np
 from diav import registry
 from diav.core.errors import DiavError, count_text
 from diav.core.examples import Examples
-from diav.core.model import Model
+from diav.core.model import Model, prompt_concept
 from diav.core.ruleset import RuleSet
 from diav.core.space import Space
 from diav.draw.predictions import predictions
@@ -174,7 +174,7 @@ def _errors_against(workspace: Workspace) -> Json | None:
     [(name, _)] = workspace.concepts
     try:
         model, truth = contents.required_model(workspace), contents.concept_of(workspace, name)
-        learned = model.concept(contents.class_for(model, name), contents.space_of(workspace))
+        learned = prompt_concept(model, contents.class_for(model, name), contents.space_of(workspace))
         omission, commission = (count_text(cells.count()) for cells in (truth - learned, learned - truth))
     except DiavError:  # There is no model just now, or its cells are too intricate to count.
         return None
