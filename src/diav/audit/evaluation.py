@@ -127,9 +127,8 @@ def learner_of(given: Any) -> Learner:
         from diav.committee import settings_of
 
         return registry.create(*settings_of(given))
-    if not isinstance(given, type) and hasattr(given, "learner_name"):
-        options = {name: value for name, value in given.get_params().items() if name != "n_jobs"}
-        return registry.create(given.learner_name, options)
+    if not isinstance(given, type) and hasattr(given, "as_learner"):
+        given = given.as_learner()
     if isinstance(given, type) or not hasattr(given, "learn"):
         raise DiavError(f'{given!r} is not a learner. Give a name such as "aq", or diav.AQClassifier().')
     learner: Learner = given

@@ -21,8 +21,11 @@ import numpy as np
 
 from diav import registry
 from diav.audit.gap_table import settings_of
-from diav.cli import options
+from diav.cli.learner_options import add_learner_options, learner_settings
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import add_table_options, describe_data, file_options
 from diav.core.column import Column
 from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
@@ -51,19 +54,19 @@ def configure(parser: ArgumentParser) -> None:
     add("--save", metavar="FILE", help="save the hierarchy as JSON, with the rows that its leaves hold")
     add("--load", metavar="FILE", help="go on from a saved hierarchy")
     add("--no-learn", dest="learn", action="store_false", help="with --load, only sort or fill the rows")
-    options.add_table_options(parser)
-    options.add_learner_options(parser, registry.FORMERS)
+    add_table_options(parser)
+    add_learner_options(parser, registry.FORMERS)
     parser.set_defaults(learner=None)  # With --load, the file says which.
     add("--no-target", dest="target", action="store_false", default=None, help="every column takes part")
     add("--view", choices=("tree", "diagram"), default="tree", help="what -o draws (default: tree)")
-    options.add_picture_options(parser)
+    add_picture_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Learn, cut, write and draw."""
     _check(arguments)
     tree = _hierarchy(arguments)
-    sheet = read_sheet(arguments.data, arguments.target, **options.file_options(arguments))
+    sheet = read_sheet(arguments.data, arguments.target, **file_options(arguments))
     examples = _examples(sheet, tree, arguments)
     rows = replace(examples, target=None)
 
@@ -106,8 +109,8 @@ def _check(arguments: Namespace) -> None:
         if path and flag != "--save":
             check_table_path(path)
     # A hierarchy may be saved over the one that it goes on from, and nothing else may.
-    options.check_outputs(arguments.output, list(outputs.values()), [arguments.data])
-    options.check_outputs(arguments.output, [arguments.assign, arguments.fill], [arguments.load])
+    check_outputs(arguments.output, list(outputs.values()), [arguments.data])
+    check_outputs(arguments.output, [arguments.assign, arguments.fill], [arguments.load])
     if not arguments.learn and not arguments.load:
         raise DiavError("--no-learn needs a saved hierarchy. Name one with --load.")
     if arguments.view == "tree" and (arguments.rows or arguments.columns):
@@ -115,7 +118,7 @@ def _check(arguments: Namespace) -> None:
 
 
 def _hierarchy(arguments: Namespace) -> Hierarchy:
-    settings = options.learner_settings(arguments)
+    settings = learner_settings(arguments)
     if not arguments.load:
         return saved.learner(arguments.learner or next(iter(registry.FORMERS)))(**settings)
     tree = saved.read_hierarchy(arguments.load)
@@ -147,7 +150,7 @@ def _examples(sheet: Sheet, tree: Hierarchy, arguments: Namespace) -> Examples:
 
 
 def _reading(examples: Examples) -> list[str]:
-    lines = [line for line in options.describe_data(examples) if not line.endswith(" with no class")]
+    lines = [line for line in describe_data(examples) if not line.endswith(" with no class")]
     if examples.weights is not None and (examples.weights != 1).any():
         lines.append("Note: the rows' weights are not used. Each row counts once.")
     if examples.target is None:
@@ -192,7 +195,7 @@ def _draw(found: Clustering, arguments: Namespace) -> str:
     picture = (
         found.picture(arguments.title, arguments.theme)
         if arguments.view == "tree"
-        else found.diagram(**options.picture_options(arguments))
+        else found.diagram(**picture_options(arguments))
     )
     if arguments.output == STANDARD_INPUT:
         return terminal_picture(picture)

@@ -20,10 +20,20 @@ from pathlib import Path
 from typing import Any
 
 from diav.audit.comparison import compare
-from diav.cli import options
 from diav.cli.jobs import add_job_options
 from diav.cli.models import load_model, names_object, refuse_pickle
+from diav.cli.options import check_outputs, names
 from diav.cli.output import Report, with_picture
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import (
+    add_table_options,
+    add_trial_options,
+    describe_data,
+    file_options,
+    read_data,
+    read_space,
+    read_test,
+)
 from diav.core.column import Column
 from diav.core.errors import DiavError, located
 from diav.core.examples import Examples
@@ -46,17 +56,17 @@ def configure(parser: ArgumentParser) -> None:
     models.required = False
     parser.add_argument("--truth", metavar="MODEL", help="the true concept (default: the first model)")
     parser.add_argument("--examples", metavar="FILE", help="examples to mark, if DATA is a space")
-    options.add_table_options(parser)
+    add_table_options(parser)
     parser.add_argument("--positive", metavar="CLASS", help="the class that is the concept")
-    parser.add_argument("--attributes", type=options.names, metavar="A,B", help="draw just these")
+    parser.add_argument("--attributes", type=names, metavar="A,B", help="draw just these")
     learning = parser.add_argument_group("learners instead of models")
-    learning.add_argument("--learners", type=options.names, metavar="A,B", help="names, or NAME:OPTION=VALUE")
-    options.add_trial_options(learning)
+    learning.add_argument("--learners", type=names, metavar="A,B", help="names, or NAME:OPTION=VALUE")
+    add_trial_options(learning)
     groups = parser.add_argument_group("errors by group").add_mutually_exclusive_group()
-    groups.add_argument("--by", type=options.names, metavar="A,B", help="by the values of attributes")
+    groups.add_argument("--by", type=names, metavar="A,B", help="by the values of attributes")
     groups.add_argument("--count", metavar="RULES", help='by how many rules hold, as in "[a=1]; [b=1]"')
     groups.add_argument("--project", metavar="FILE", help="by the cells of a projected space")
-    options.add_picture_options(parser)
+    add_picture_options(parser)
     add_job_options(parser)
 
 
@@ -68,9 +78,7 @@ def run(arguments: Namespace) -> Report:
         raise DiavError("--test and --cv are for learners. Add --learners, or leave them out.")
     texts = _by_name(arguments.models)
     sources = [*texts.values(), *filter(None, [arguments.truth])]
-    options.check_outputs(
-        arguments.output, [], [arguments.data, arguments.examples, arguments.project, *sources]
-    )
+    check_outputs(arguments.output, [], [arguments.data, arguments.examples, arguments.project, *sources])
     for text in sources:
         refuse_pickle(text)
     space, examples, columns = _read(arguments, [text for text in sources if _is_column(text)])
@@ -85,11 +93,11 @@ def run(arguments: Namespace) -> Report:
         else None,
         positive=arguments.positive,
         project=_groups(arguments, space),
-        **options.picture_options(arguments),
+        **picture_options(arguments),
     )
     lines = with_picture(comparison, arguments.output)
     if table is not None:
-        lines = [*options.describe_data(table), "", *lines]
+        lines = [*describe_data(table), "", *lines]
     return Report(lines, comparison.to_dict())
 
 
@@ -106,29 +114,25 @@ def _contest(arguments: Namespace) -> Report:
         )
     if arguments.positive and not arguments.truth:
         raise DiavError("with --learners, --positive names the class that --truth describes. Add --truth.")
-    options.check_outputs(
-        arguments.output, [], [arguments.data, arguments.examples, arguments.test, arguments.truth]
-    )
+    check_outputs(arguments.output, [], [arguments.data, arguments.examples, arguments.test, arguments.truth])
     if arguments.examples or Path(arguments.data).suffix == ".rs":
         space, examples, _ = _read(arguments, [])
     else:
-        examples = options.read_data(arguments.data, arguments)
+        examples = read_data(arguments.data, arguments)
         space = examples.space
     if examples is None:
         raise DiavError("a space has no rows to learn from. Add --examples FILE.", arguments.data)
     contest = compare_learners(
         arguments.learners,
         examples,
-        test=options.read_test(arguments, examples),
+        test=read_test(arguments, examples),
         folds=arguments.cv,
         truth=arguments.truth and _model(arguments.truth, space, examples),
         positive=arguments.positive,
         attributes=arguments.attributes,
-        **options.picture_options(arguments),
+        **picture_options(arguments),
     )
-    return Report(
-        [*options.describe_data(examples), "", *with_picture(contest, arguments.output)], contest.to_dict()
-    )
+    return Report([*describe_data(examples), "", *with_picture(contest, arguments.output)], contest.to_dict())
 
 
 def _by_name(texts: list[str]) -> dict[str, str]:
@@ -154,11 +158,11 @@ def _is_column(text: str) -> bool:
 def _read(arguments: Namespace, wanted: list[str]) -> tuple[Space, Examples | None, dict[str, Column]]:
     """The space, any examples, and the columns of predictions, which are no attributes."""
     if not wanted:
-        space, examples, _ = options.read_space(arguments.data, arguments)
+        space, examples, _ = read_space(arguments.data, arguments)
         return space, examples, {}
     if arguments.examples or Path(arguments.data).suffix == ".rs":
         raise DiavError(f"{wanted[0]!r} is no file. A column of predictions must be in DATA, a table.")
-    sheet = read_sheet(arguments.data, arguments.target, **options.file_options(arguments))
+    sheet = read_sheet(arguments.data, arguments.target, **file_options(arguments))
     with located(arguments.data):
         columns = {name: sheet.examples(name).labels for name in wanted}
         predictions = {column.name for column in columns.values()}

@@ -15,8 +15,10 @@ from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from diav.cli import options
+from diav.cli.options import check_outputs
 from diav.cli.output import Report
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import add_table_options, file_options, read_space
 from diav.core.concept import Concept
 from diav.core.errors import DiavError, count_text, listing, located, plural
 from diav.core.rule import Rule
@@ -92,18 +94,16 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format", metavar="|".join(concept_files.FORMATS), help="save so, whatever the ending"
     )
-    options.add_table_options(parser, "a table's class, or a PLA's output")
-    options.add_picture_options(parser)
+    add_table_options(parser, "a table's class, or a PLA's output")
+    add_picture_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Apply the operators, minimise, save and draw."""
     arguments.concept = arguments.concept or arguments.space
     saves = _checked_saves(arguments)
-    space = options.read_space(arguments.space, arguments).space
-    concept, dont_care = read_function(
-        arguments.concept, space, arguments.target, options.file_options(arguments)
-    )
+    space = read_space(arguments.space, arguments).space
+    concept, dont_care = read_function(arguments.concept, space, arguments.target, file_options(arguments))
     concept, space, steps = _applied(arguments, concept, space)
     if dont_care is not None and any(name != "not" for name, _ in arguments.steps):
         dont_care = None  # A PLA's don't-cares are those of its own function and of the complement.
@@ -160,7 +160,7 @@ def _checked_saves(arguments: Namespace) -> dict[str, str]:
     if inputs.count(STANDARD_INPUT) > 1:
         raise DiavError("standard input can be read only once. Put the other inputs in files.")
     files = [file for path, format in saves.items() for file in concept_files.files_of(path, format)]
-    options.check_outputs(arguments.output, [*files], inputs)
+    check_outputs(arguments.output, [*files], inputs)
     return saves
 
 
@@ -218,5 +218,5 @@ def _drawn(concept: Concept, arguments: Namespace) -> list[str]:
     from diav.cli.show import diagram_report
     from diav.draw.diagram import Diagram
 
-    diagram = Diagram(concept.space, classes={"concept": concept}, **options.picture_options(arguments))
+    diagram = Diagram(concept.space, classes={"concept": concept}, **picture_options(arguments))
     return diagram_report(diagram, arguments).lines

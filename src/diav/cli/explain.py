@@ -18,10 +18,12 @@ from diav.audit.explanation import Explanation, explain
 from diav.audit.explanation_scene import fidelity_text, notes
 from diav.audit.question import CELLS
 from diav.audit.regions import Region
-from diav.cli import options
 from diav.cli.jobs import add_job_options
 from diav.cli.models import load_model, names_object, refuse_pickle
+from diav.cli.options import check_outputs, names
 from diav.cli.output import Report, terminal_picture, terminal_width
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import add_file_options, describe_data, file_options
 from diav.core.errors import DiavError, listing, located, plural
 from diav.core.examples import Examples
 from diav.core.model import Model
@@ -43,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
         ("--pin", "columns to show whatever their effect"),
         ("--exclude", "columns never to show"),
     ):
-        parser.add_argument(flag, type=options.names, action="extend", default=[], metavar="A,B", help=text)
+        parser.add_argument(flag, type=names, action="extend", default=[], metavar="A,B", help=text)
     parser.add_argument(
         "--slice",
         metavar="RULE",
@@ -61,15 +63,15 @@ def configure(parser: ArgumentParser) -> None:
         "--seed", type=int, default=0, metavar="N", help="picks the held-out rows and the probes"
     )
     parser.add_argument("--target", metavar="COLUMN", help="the true class, which the model does not get")
-    options.add_picture_options(parser)
-    options.add_file_options(parser)
+    add_picture_options(parser)
+    add_file_options(parser)
     add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Explain the model, and save or print the picture."""
     texts = [text for text in (arguments.model, arguments.against) if text is not None]
-    options.check_outputs(arguments.output, [], [arguments.data, *texts])
+    check_outputs(arguments.output, [], [arguments.data, *texts])
     models = [_model(text) for text in texts]
     table, models = _table(models, arguments)
     with located("--slice"):
@@ -83,7 +85,7 @@ def run(arguments: Namespace) -> Report:
             name: getattr(arguments, name)
             for name in ("pin", "exclude", "cells", "show", "probabilities", "seed")
         },
-        **options.picture_options(arguments),
+        **picture_options(arguments),
     )
     for _ in range(arguments.drill):
         view = view.drill()
@@ -92,7 +94,7 @@ def run(arguments: Namespace) -> Report:
         view.save(arguments.output)
     if arguments.json:
         return Report([], _data(view) | {"notes": table.origin.notes})
-    lines = options.describe_data(table)
+    lines = describe_data(table)
     if not to_file and (arguments.output or narrowest(view.scene()) <= terminal_width()):
         return Report([*lines, "", terminal_picture(view)], {})
     lines += [fidelity_text(view), *notes(view), *(f"  {rule}   ({rule.record})" for rule in view.rules())]
@@ -122,7 +124,7 @@ def _table(models: list[Any], arguments: Namespace) -> tuple[Examples, list[Any]
         arguments.data,
         target,
         like=None if saved is None else saved.origin,
-        **options.file_options(arguments),
+        **file_options(arguments),
     )
     names = list(sheet.fields)
     with located(arguments.data):

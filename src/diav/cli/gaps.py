@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 from diav.audit.gap_table import settings_of
 from diav.audit.gaps import MOST, Gaps, gaps
-from diav.cli import options
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture
+from diav.cli.picture_options import add_picture_file
+from diav.cli.table_options import add_table_options, describe_data, file_options
 from diav.core.errors import DiavError
 from diav.formats.files import STANDARD_INPUT
 from diav.formats.table import read_sheet
@@ -39,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--impossible", metavar="RULES", action="append", default=[], help="what cannot occur; repeatable"
     )
-    options.add_table_options(parser)
+    add_table_options(parser)
     parser.add_argument(
         "--no-target", dest="target", action="store_false", default=None, help="no column is a result"
     )
@@ -52,7 +54,7 @@ def configure(parser: ArgumentParser) -> None:
         "--failure", metavar="CLASS", help="the result to look for (default: fail, or the rarest)"
     )
     group = parser.add_argument_group("the picture")
-    options.add_picture_file(group)
+    add_picture_file(group)
     group.add_argument("--theme", default="colour", help="colour (the default) or grey")
     group.add_argument("--title", help="the title")
 
@@ -60,12 +62,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Report:
     """Search, propose, save and draw."""
     check_count("--top", arguments.top)
-    options.check_outputs(arguments.output, [arguments.next], [arguments.data])
+    check_outputs(arguments.output, [arguments.next], [arguments.data])
     if arguments.next == STANDARD_INPUT:
         raise DiavError("--next writes a file. Name one, such as next.csv, or read the rows from --json.")
     if arguments.next:
         check_table_path(arguments.next)
-    sheet = read_sheet(arguments.data, arguments.target, **options.file_options(arguments))
+    sheet = read_sheet(arguments.data, arguments.target, **file_options(arguments))
     examples = settings_of(sheet, arguments.target, arguments.ignore, arguments.keep)
 
     started = clock()
@@ -77,7 +79,7 @@ def run(arguments: Namespace) -> Report:
     taken = "The class column is a result, and no part of any gap. --no-target makes it a setting."
     if examples.target is None:
         taken = "Every column is taken as a setting. If one is a result, name it with --target."
-    lines = [*options.describe_data(examples), taken, "", found.table(arguments.top), ""]
+    lines = [*describe_data(examples), taken, "", found.table(arguments.top), ""]
     proposed = _proposed(found, arguments)
     lines += ["--next FILE proposes rows to try."] if proposed is None else _next_lines(proposed, arguments)
     if arguments.output:

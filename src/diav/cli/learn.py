@@ -14,9 +14,19 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from diav import registry
-from diav.cli import options
 from diav.cli.jobs import add_job_options
+from diav.cli.learner_options import add_learner_options, learner_settings
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import (
+    add_table_options,
+    add_trial_options,
+    describe_data,
+    read_data,
+    read_test,
+    warn_of_unseen_values,
+)
 from diav.construct.loop import Loop
 from diav.construct.model import ConstructedModel
 from diav.core.errors import DiavError, located, plural
@@ -39,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", help="a table in any format that diav reads, or - for standard input"
     )
-    options.add_trial_options(parser)
+    add_trial_options(parser)
     parser.add_argument("--save", metavar="MODEL", help="save the model as JSON, for `diav predict`")
     parser.add_argument(
         "--export",
@@ -53,10 +63,10 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write the features that a constructive learner built, for `diav show --project`",
     )
-    options.add_table_options(parser)
-    options.add_learner_options(parser)
+    add_table_options(parser)
+    add_learner_options(parser)
     add_job_options(parser)
-    options.add_picture_options(parser)
+    add_picture_options(parser)
     parser.add_argument(
         "--view",
         choices=("diagram", "model"),
@@ -70,15 +80,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Report:
     """Learn, measure, save and draw."""
-    learner = registry.create(arguments.learner, options.learner_settings(arguments))
+    learner = registry.create(arguments.learner, learner_settings(arguments))
     outputs = [arguments.save, arguments.save_projection, *arguments.export]
-    options.check_outputs(arguments.output, outputs, [arguments.data, arguments.test])
+    check_outputs(arguments.output, outputs, [arguments.data, arguments.test])
     if arguments.save_projection and not isinstance(learner, Loop):
         raise DiavError("--save-projection needs a learner that builds features. Add --learner constructive.")
     for path in arguments.export:
         check_export_path(path)
-    examples = options.read_data(arguments.data, arguments)
-    test = options.read_test(arguments, examples)
+    examples = read_data(arguments.data, arguments)
+    test = read_test(arguments, examples)
 
     started = clock()
     model = learner.learn(examples)
@@ -100,10 +110,10 @@ def run(arguments: Namespace) -> Report:
         scores["test_accuracy"] = share = model.accuracy(test)
         measured.append(f"{percent(share)} on {test.origin.source}")
 
-    lines = [*options.describe_data(examples), "", *_described(model, seconds)]
+    lines = [*describe_data(examples), "", *_described(model, seconds)]
     lines.append(f"Accuracy: {', '.join(measured)}.")
     if test is not None:
-        options.warn_of_unseen_values(model, test)
+        warn_of_unseen_values(model, test)
     if isinstance(model, RuleSet) and not model.rules and "strict" in asdict(learner):
         lines.append(
             "No rule tells the classes apart better than chance would. --strict covers them regardless."
@@ -145,7 +155,7 @@ def _picture(model: Model, examples: Examples, arguments: Namespace) -> "Picture
 
     with located("--outline"):
         outline = [rule for text in arguments.outline for rule in _outlined(text, model)]
-    return model_diagram(model, examples, outline=outline, **options.picture_options(arguments))
+    return model_diagram(model, examples, outline=outline, **picture_options(arguments))
 
 
 def _outlined(text: str, model: Model) -> Sequence[Rule]:

@@ -10,8 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from diav.cli import options
+from diav.cli.options import check_outputs
 from diav.cli.output import Report
+from diav.cli.table_options import add_file_options, file_options, warn_of_unseen_values
 from diav.core.column import Column
 from diav.core.errors import listing, plural
 from diav.core.ruleset import RuleSet
@@ -33,17 +34,15 @@ def configure(parser: ArgumentParser) -> None:
         default=STANDARD_INPUT,
         help="a .csv, .tsv, .xlsx, .parquet or .arff file (default: CSV on standard output)",
     )
-    options.add_file_options(parser)
+    add_file_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Predict, and write the table back with the answers."""
     check_table_path(arguments.output)
-    options.check_outputs(None, [arguments.output], [arguments.model, arguments.data])
+    check_outputs(None, [arguments.output], [arguments.model, arguments.data])
     model = read_model(arguments.model).model
-    sheet = read_sheet(
-        arguments.data, model.target.name, like=model.origin, **options.file_options(arguments)
-    )
+    sheet = read_sheet(arguments.data, model.target.name, like=model.origin, **file_options(arguments))
     unused = [name for name in sheet.fields if name not in model.tested]
     examples = sheet.examples(model.target.name, unused, attributes=[*model.tested, model.target])
 
@@ -51,7 +50,7 @@ def run(arguments: Namespace) -> Report:
         examples = replace(examples, columns=sheet.written()[:1])
 
     codes, chances = model.answers(examples)
-    options.warn_of_unseen_values(model, examples)
+    warn_of_unseen_values(model, examples)
     predicted = Column.from_codes("prediction", model.classes, codes)
     rules = []
     if isinstance(model, RuleSet):

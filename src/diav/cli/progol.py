@@ -9,8 +9,9 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from diav.cli.jobs import add_job_options
-from diav.cli.options import add_picture_file, check_outputs
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture
+from diav.cli.picture_options import add_picture_file
 from diav.core.errors import DiavError, located, plural
 from diav.core.words import percent
 from diav.formats.files import STANDARD_INPUT

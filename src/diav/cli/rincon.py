@@ -10,8 +10,9 @@ import time
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from diav.cli.options import add_picture_file, check_outputs
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture
+from diav.cli.picture_options import add_picture_file
 from diav.core.errors import DiavError, located, plural
 from diav.formats.files import source_name
 from diav.jit.progress import report

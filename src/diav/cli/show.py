@@ -15,9 +15,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from diav.cli import options
 from diav.cli.jobs import add_job_options
+from diav.cli.options import check_outputs
 from diav.cli.output import Report, terminal_picture, terminal_width
+from diav.cli.picture_options import add_picture_options, add_view_options, picture_options, view_options
+from diav.cli.table_options import add_table_options, read_space
 from diav.core.attribute import Kind
 from diav.core.concept import BITMAP_CELLS
 from diav.core.errors import DiavError, count_text, located
@@ -62,7 +64,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--errors", metavar="omission|commission|total", help="shade just these errors")
     parser.add_argument("--outline", metavar="RULES", action="append", default=[], help="rules to outline")
-    options.add_table_options(parser)
+    add_table_options(parser)
     parser.add_argument(
         "--project", metavar="FILE", action="append", default=[], help="a projected space to draw; repeatable"
     )
@@ -72,18 +74,18 @@ def configure(parser: ArgumentParser) -> None:
         default="diagram",
         help="a General Logic Diagram (the default), a Karnaugh map, a Marquand chart or a cube",
     )
-    options.add_picture_options(parser)
-    options.add_view_options(parser)
+    add_picture_options(parser)
+    add_view_options(parser)
     add_job_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
     """Read everything, count, and draw."""
     layers = [arguments.examples, arguments.truth, arguments.learned, arguments.classes, *arguments.project]
-    options.check_outputs(arguments.output, [], [arguments.space, *layers])
+    check_outputs(arguments.output, [], [arguments.space, *layers])
     if arguments.pixels and arguments.output in (None, STANDARD_INPUT):
         raise DiavError("--pixels writes a file. Name it with -o picture.png.")
-    space, examples, is_table = options.read_space(arguments.space, arguments)
+    space, examples, is_table = read_space(arguments.space, arguments)
     if examples is not None and arguments.only:
         examples = examples.of_class(*arguments.only)
     projections = _projections(arguments.project, space)
@@ -92,7 +94,7 @@ def run(arguments: Namespace) -> Report:
         outline = [rule for text in arguments.outline for rule in parse_rules(text, drawn)]
     if arguments.view != "diagram":
         return _chart_report(space, examples, outline, arguments)
-    view = options.view_options(arguments)
+    view = view_options(arguments)
     cell_by_cell = arguments.pixels or arguments.errors or arguments.arrange is False or view
     if examples is not None and not any(layers) and not cell_by_cell:
         return _table_report(examples, outline, arguments)
@@ -107,7 +109,7 @@ def run(arguments: Namespace) -> Report:
         project=projections,
         arrange=is_table and not projections if arguments.arrange is None else arguments.arrange,
         **view,
-        **options.picture_options(arguments),
+        **picture_options(arguments),
     )
     return diagram_report(diagram, arguments)
 
@@ -154,7 +156,7 @@ def _chart_report(
         concept=read_concept(concept, space) if concept else None,
         classes=read_concepts(arguments.classes, space) if arguments.classes else None,
         groups=groups or None,
-        **options.picture_options(arguments),
+        **picture_options(arguments),
     )
     if arguments.output in (None, STANDARD_INPUT):
         return Report([terminal_picture(chart)], chart.summary())
@@ -183,7 +185,7 @@ def _table_report(table: Examples, outline: list[Rule], arguments: Namespace) ->
     """A table's picture. The counts are those of its full space, unless numbers make that endless."""
     from diav.draw.model import table_diagram
 
-    diagram = table_diagram(table, outline=outline, **options.picture_options(arguments))
+    diagram = table_diagram(table, outline=outline, **picture_options(arguments))
     numeric = any(attribute.kind is Kind.NUMERIC for attribute in table.space)
     if numeric or diagram.space.n_cells == table.space.n_cells:
         return diagram_report(diagram, arguments)

@@ -17,8 +17,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from diav.cli import options
+from diav.cli.options import check_outputs, names
 from diav.cli.output import Report, terminal_picture, terminal_width
+from diav.cli.picture_options import add_picture_options, picture_options
+from diav.cli.table_options import add_table_options, read_space
 from diav.core.errors import DiavError, plural
 from diav.core.examples import Examples
 from diav.core.rule import Rule
@@ -50,7 +52,7 @@ def configure(parser: ArgumentParser) -> None:
         "space", metavar="SPACE", help="a space file, a table with its examples, or a .demo file"
     )
     parser.add_argument("--examples", metavar="FILE", help="the examples to learn from")
-    options.add_table_options(parser)
+    add_table_options(parser)
     parser.add_argument("--positive", metavar="CLASS", help="the class to cover, against all others")
     parser.add_argument(
         "--maxstar", type=int, metavar="N", help="the rules kept in a star (default: 2; with --of, all)"
@@ -62,7 +64,7 @@ def configure(parser: ArgumentParser) -> None:
     demo.add_argument(
         "--frames", metavar="1-6,40|stars|all", help="the frames to show (default: a selection)"
     )
-    demo.add_argument("--attributes", type=options.names, metavar="A,B", help="learn from just these")
+    demo.add_argument("--attributes", type=names, metavar="A,B", help="learn from just these")
     demo.add_argument("--seconds", type=float, metavar="S", help="the time that a frame of a .gif lasts")
     demo.add_argument("--play", action="store_true", help="SPACE is a demo file, whatever its ending")
     group = parser.add_argument_group("an operator, instead of the demo")
@@ -70,7 +72,7 @@ def configure(parser: ArgumentParser) -> None:
     for name, summary in _OPERATORS.items():
         choice.add_argument(f"--{name}", metavar="EVENTS", help=summary)
     group.add_argument("--against", metavar="EVENTS", help="the negatives (default: those of the examples)")
-    options.add_picture_options(parser)
+    add_picture_options(parser)
 
 
 def run(arguments: Namespace) -> Report:
@@ -81,7 +83,7 @@ def run(arguments: Namespace) -> Report:
     inputs = [getattr(arguments, name) for name in ("space", "examples", "against", *_OPERATORS)]
     # A demo checks the ending itself, since it has more kinds than other pictures.
     picture, other = (arguments.output, None) if operator else (None, arguments.output)
-    options.check_outputs(picture, [arguments.save, other], inputs)
+    check_outputs(picture, [arguments.save, other], inputs)
     if operator is not None:
         unused = ["against"] * (operator in ("refunion", "root")) + ["maxstar"] * (operator != "of")
         _refuse(arguments, ["frames", "attributes", "seconds", "play", *unused], f"--{operator}")
@@ -103,7 +105,7 @@ def _demo(arguments: Namespace) -> "StarDemo":
     source = arguments.space
     if arguments.play or Path(source).suffix.lower() == ".demo":
         _refuse(arguments, ["examples", "target", "maxstar"], "a demo file")
-    elif (source := options.read_space(arguments.space, arguments).examples) is None:
+    elif (source := read_space(arguments.space, arguments).examples) is None:
         raise DiavError("a space alone has nothing to learn from. Add --examples FILE.", arguments.space)
     return star_demo(
         source,
@@ -166,14 +168,14 @@ def _apply(operator: str, arguments: Namespace) -> Report:
     from diav.draw.diagram import Diagram
     from diav.formats.manual_concept import rules_text
 
-    space, examples, _ = options.read_space(arguments.space, arguments)
+    space, examples, _ = read_space(arguments.space, arguments)
     rules = _rules(operator, arguments, space, examples)
     outline = rules if 1 < len(rules) <= _MOST_OUTLINED else []
     lines = [plural(len(rules), "rule") + ":", *(f"  {rule}" for rule in rules)]
     if arguments.output:
         result = {_RESULTS[operator]: rules}
         diagram = Diagram(
-            space, examples=examples, classes=result, outline=outline, **options.picture_options(arguments)
+            space, examples=examples, classes=result, outline=outline, **picture_options(arguments)
         )
         lines += ["", *diagram_report(diagram, arguments).lines]
     if arguments.save:

@@ -24,6 +24,7 @@ from diav.formats.document import undamaged
 from diav.formats.files import FilePath
 from diav.formats.frames import column_from, column_names, frame_sheet, from_frame, named_series
 from diav.formats.model import SavedModel, write_model
+from diav.jit.jobs import using_jobs
 
 if TYPE_CHECKING:
     import pandas
@@ -50,7 +51,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
 
         A whole `sample_weight` counts as that many copies of the row.
         """
-        learner = registry.create(self.learner_name, self.get_params())
+        learner = self.as_learner()
         examples = X if isinstance(X, Examples) else self._checked(from_frame(X))
         if y is not None:
             labels, target = _classes(y)
@@ -61,7 +62,16 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         else:
             raise DiavError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         weights = examples.weights if sample_weight is None else _weights(sample_weight)
-        return self._adopt(learner.learn(replace(examples, target=target, weights=weights)), labels)
+        with using_jobs(getattr(self, "n_jobs", None)):
+            return self._adopt(learner.learn(replace(examples, target=target, weights=weights)), labels)
+
+    def as_learner(self) -> registry.Learner:
+        """The learner with these options, which takes `Examples` and needs no scikit-learn."""
+        return registry.create(self.learner_name, self._options())
+
+    def _options(self) -> dict[str, Any]:
+        """The learner's options. Where it runs is none of them."""
+        return {name: value for name, value in self.get_params().items() if name != "n_jobs"}
 
     def _adopt(self, model: Model, labels: NDArray[Any]) -> Self:
         self.model_ = model
@@ -121,7 +131,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `diav.load` and `diav predict`."""
         labels = self._plain_labels()
-        write_model(SavedModel(self.model_, self.learner_name, self.get_params(), labels), path)
+        write_model(SavedModel(self.model_, self.learner_name, self._options(), labels), path)
 
     def to_sql(self) -> str:
         """A SQL `CASE` expression over the columns that predicts as this model does."""

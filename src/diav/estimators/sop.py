@@ -1,20 +1,16 @@
 """Sums of products and voting learners as scikit-learn classifiers."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, cast
 
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from diav.committee import Committee
 from diav.core.examples import Examples
 from diav.core.graded import GradedConcept
 from diav.estimators.base import RuleClassifier
-from diav.formats.files import FilePath
 from diav.formats.frames import from_frame
-from diav.jit.jobs import using_jobs
 from diav.learn.ballot import Ballot
 from diav.learn.exact import MOST_COVERS, Covers
 from diav.learn.psop import ProbabilisticSOP
@@ -51,25 +47,6 @@ class SOPClassifier(RuleClassifier):
 
 
 class _BallotClassifier(RuleClassifier):
-    n_jobs: int | None
-
-    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from a frame or array and its labels, or from `Examples` that have their own."""
-        with using_jobs(self.n_jobs):
-            fitted = RuleClassifier.fit(self._without_jobs(), X, y, sample_weight)
-        return self._adopt(fitted.model_, fitted._labels)
-
-    def save(self, path: FilePath) -> None:
-        """Write the model as JSON, for `diav.load` and `diav predict`."""
-        RuleClassifier.save(self._without_jobs(), path)
-
-    def _without_jobs(self) -> Self:
-        """A copy whose parameters are just the learner's options."""
-        plain, options = copy(self), self.get_params()
-        del options["n_jobs"]
-        plain.__dict__["get_params"] = lambda: options
-        return plain
-
     def graded(self, label: object) -> GradedConcept:
         """A class's share of the votes in each cell."""
         check_is_fitted(self)

@@ -26,6 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATIENCE = 0.6
 """The seconds that a process may spend interpreting kernels, about what a compiled start costs."""
 
+_FLAGS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # No kernel is called from C.
 _natives: dict[Callable[..., Any], Callable[[], Callable[..., Any]] | None] = {}
 _registered: set[Callable[..., Any]] = set()
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -134,7 +135,7 @@ def _dispatcher(function: FunctionType) -> Any:
     sources = "".join(inspect.getsource(sys.modules[module]) for module in modules)
     entry = FunctionType(function.__code__, function.__globals__, function.__name__)
     entry.__qualname__ = f"{function.__name__}_{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
-    dispatcher = numba.njit(entry, nogil=True, error_model="numpy")
+    dispatcher = numba.njit(entry, nogil=True, **_FLAGS)
     with suppress(RuntimeError):  # No folder can be written, so there is nowhere to keep a cache.
         dispatcher._cache = ForgivingCache(entry)  # As `cache=True` does.
     return dispatcher
@@ -157,7 +158,7 @@ def _register(function: Callable[..., Any]) -> None:
     if function not in _registered:
         _registered.add(function)
         body = native() if (native := _natives[function]) else function
-        overload(function, strict=False, jit_options={"error_model": "numpy"})(lambda *_: body)
+        overload(function, strict=False, jit_options=_FLAGS)(lambda *_: body)
 
 
 @cache
