@@ -86,7 +86,8 @@ def main() -> None:
                 user.pip("wheel", "--no-deps", str(ROOT))
                 user.pip("install", "--no-compile", *map(str, user.folder.glob("*.whl")))
             else:
-                user.pip("install", "--no-compile", f"diav[all] @ git+{ROOT.as_uri()}")
+                user.pip("install", "--no-compile", f"git+{ROOT.as_uri()}")
+                user.pip("install", "--no-compile", "diav[all]")  # As a missing extra's message advises.
             learn_and_draw(user)
             use_the_workbench(user)
             for extra, command in NEED_EXTRAS.items():
