@@ -10,6 +10,7 @@ from importlib import import_module
 
 BENCHMARKS = (
     "everything",
+    "reading",
     "planted",
     "workbench",
     "accuracy",

@@ -43,7 +43,7 @@ Tables = tuple[list[NDArray[np.int32]], list[BCDDFunction]]
 
 MAX_NODES = 1 << 23
 """The memory budget of a count: about 700 MB."""
-_FEW_NODES = 1 << 18
+_FEWER_NODES = 1 << 18, 1 << 20
 MAX_VARIABLES = 10_000
 """Diagrams are walked recursively, so their depth is bounded too."""
 MAX_BRANCHES = 1 << 21
@@ -133,11 +133,11 @@ def _spread(tables: Sequence[NDArray[np.int32]], values: NDArray[Any]) -> NDArra
 def _built(
     space: Space, order: Sequence[int], work: Callable[["DecisionDiagram"], T], job: str, remedy: str
 ) -> T:
-    """What some work makes of a small diagram or, if that fills up, of the largest.
+    """What some work makes of a small diagram or, if that fills up, of a larger one.
 
     A cache of operations much smaller than the diagram slows it fivefold, and a large one is slow to clear.
     """
-    for nodes in (min(_FEW_NODES, MAX_NODES), MAX_NODES):
+    for nodes in (*(few for few in _FEWER_NODES if few < MAX_NODES), MAX_NODES):
         with suppress(MemoryError):
             return work(DecisionDiagram(space, order, nodes))
     raise DiavError(f"{job} needs a larger decision diagram than fits in memory. {remedy}")

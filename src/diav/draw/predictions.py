@@ -37,11 +37,3 @@ def predictions(model: Model, examples: Examples) -> NDArray[np.intp]:
     for old in list(known)[:-_MOST_KEPT]:
         known.pop(old, None)
     return codes
-
-
-def accuracy(model: Model, examples: Examples) -> float:
-    """The weighted share of the labelled rows that the model gets right."""
-    labelled = ~examples.labels.gaps()
-    right = examples.labels.like(model.target).data == predictions(model, examples)
-    weights = None if examples.weights is None else examples.weights[labelled]
-    return float(np.average(right[labelled], weights=weights))

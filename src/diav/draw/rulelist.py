@@ -10,7 +10,7 @@ from diav.core.model import Model
 from diav.core.ruleset import RuleSet
 from diav.core.words import printable
 from diav.draw.layers import class_fills
-from diav.draw.predictions import accuracy
+from diav.draw.predictions import predictions
 from diav.draw.scene import Entry, Section, entry
 from diav.draw.theme import Theme
 
@@ -68,5 +68,5 @@ def overview(model: Model | None, examples: Examples | None) -> str:
     if examples.target is None or not (labelled := int(np.count_nonzero(~examples.target.gaps()))):
         return f"{rules} · {plural(len(examples), 'row')}"
     # Rounded down, so that 100% always means every row.
-    percent = math.floor(accuracy(model, examples) * 1000 + 1e-9) / 10
+    percent = math.floor(model.accuracy(examples, predictions(model, examples)) * 1000 + 1e-9) / 10
     return f"{rules} · right on {percent:g}% of these {plural(labelled, 'row')}"

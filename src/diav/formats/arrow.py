@@ -87,9 +87,9 @@ def coded(array: Any) -> Coded:
     """Any array as codes."""
     if pa.types.is_dictionary(array.type):
         return merged([_parts(chunk) for chunk in chunks_of(array)] or [_parts(pa.nulls(0, array.type))])
-    if (letters := _single_letters(array)) is not None:
+    if (letters := _short_codes(array)) is not None:
         used, codes = hashed(letters)
-        offsets = pa.py_buffer(np.arange(len(used) + 1, dtype=np.int32))
+        offsets = pa.py_buffer(np.arange(len(used) + 1, dtype=np.int32) * letters.itemsize)
         return pa.StringArray.from_buffers(len(used), offsets, used.buffers()[1]).cast(array.type), codes
     one = array.chunk(0) if getattr(array, "num_chunks", 0) == 1 else array
     if isinstance(encoded := one.dictionary_encode(), pa.Array):
@@ -118,20 +118,23 @@ def merged(pieces: Sequence[Coded]) -> Coded:
     )
 
 
-def _single_letters(array: Any) -> NDArray[np.uint8] | None:
-    """The bytes of a column of flags or one-letter codes, which need no hashing as strings."""
+def _short_codes(array: Any) -> NDArray[Any] | None:
+    """A column of flags or codes of one length as integers, which hash faster than strings."""
     if len(array) < 1000 or not is_text(array) or array.null_count:
         return None
-    pieces = []
-    for chunk in chunks_of(array):
-        bounds, data = text_buffers(chunk)
-        if bounds[-1] - bounds[0] != len(chunk) or (bounds[1:] == bounds[:-1]).any():
-            return None
-        pieces.append(data[bounds[0] : bounds[-1]])
-    return np.concatenate(pieces)
+    buffers = list(map(text_buffers, chunks_of(array)))
+    width = int(buffers[0][0][1] - buffers[0][0][0])
+    if width not in (1, 2, 4, 8) or any(
+        bounds[-1] - bounds[0] != width * (len(bounds) - 1) or (np.diff(bounds) != width).any()
+        for bounds, _ in buffers
+    ):
+        return None
+    return np.concatenate([data[bounds[0] : bounds[-1]] for bounds, data in buffers]).view(f"u{width}")
 
 
 def hashed(values: NDArray[Any]) -> Coded:
     """A NumPy array's items told apart by their bytes."""
-    kind = {1: pa.uint8(), 4: pa.int32(), 8: pa.int64()}.get(values.itemsize) or pa.binary(values.itemsize)
+    kind = {1: pa.uint8(), 2: pa.uint16(), 4: pa.int32(), 8: pa.int64()}.get(values.itemsize) or pa.binary(
+        values.itemsize
+    )
     return coded(from_numpy(values, kind))

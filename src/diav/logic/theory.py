@@ -129,7 +129,11 @@ class Theory:
 
     def accuracy(self, positives: Iterable[Term], negatives: Iterable[Term] = ()) -> float | None:
         """The share of the examples that are predicted right, or None if there are none."""
-        right = [*self.predict(positives), *(not proved for proved in self.predict(negatives))]
+        positives, negatives = (
+            [each] if isinstance(each, str) else [*each] for each in (positives, negatives)
+        )
+        proved = self.predict(positives + negatives)
+        right = [answer == (at < len(positives)) for at, answer in enumerate(proved)]
         return sum(right) / len(right) if right else None
 
     @cached_property
