@@ -7,7 +7,7 @@ import diav
 from diav.learn.aq import AQ
 
 
-@pytest.mark.parametrize("bits", [3, 4, 6])
+@pytest.mark.parametrize("bits", [3, 4, 5, 6, 8])
 def test_a_whole_parity_table_is_covered(bits):
     X = np.array(list(product("01", repeat=bits)))
     y = (X == "1").sum(axis=1) % 2
@@ -27,6 +27,12 @@ def test_a_long_formula_is_found_in_a_sample_whatever_its_order(seed):
 def test_noise_in_a_full_space_is_not_learned_by_heart(noise, most):
     tables = (diav.datasets.monks(3, sample=260, noise=noise, seed=seed).examples for seed in range(4))
     assert max(len(AQ().learn(table)) for table in tables) <= most
+
+
+def test_flaky_runs_of_every_combination_get_no_rules():
+    X = np.array(list(product("01", repeat=6)))
+    for seed in range(8):
+        assert len(diav.AQClassifier().fit(X, np.random.default_rng(seed).random(64) < 0.15).rules_) <= 1
 
 
 def test_limits_on_rules_still_hold():

@@ -22,7 +22,7 @@ MOST_ROWS, CELLS_A_ROW = 1024, 8
 """Only a small table that fills much of its space can support so long a formula."""
 POOR = 0.05
 """A tolerant model that is wrong on less than this share of the rows is left alone."""
-TRUTH_TABLE = 256
+TRUTH_TABLE = 16
 """A table that lists every cell of so small a space defines a function, however random that looks."""
 MARGIN = 1.25
 """The rules that a cover must save, in roots of those that noise takes. It is twice that to replace a model
@@ -51,10 +51,11 @@ def exact_rules(
         return [(label, each) for label, own in sides for each in search.cover(own, search.everything ^ own)]
 
     exact = cover(table.label)
-    if model.rules or not rows == cells <= TRUTH_TABLE:
+    blind = not model.rules and rows == cells
+    if not blind or cells > TRUTH_TABLE:
         noise = map(len, map(cover, _scattered(table.label, _predicted(model, rows))))
         useful = 2 * model.errors < table.weight.sum() - np.bincount(table.label, table.weight).max()
-        if not _fewer(len(exact), noise, MARGIN * (1 + useful)):
+        if not _unlike(len(exact), noise, MARGIN * (1 + useful), blind):
             return None
     return [(label, search.cube(member).astype(np.uint8)) for label, member in exact]
 
@@ -66,10 +67,14 @@ def _scattered(labels: NDArray[Any], predicted: NDArray[np.intp]) -> Iterator[ND
         yield grouped[np.lexsort((random.random(len(labels)), predicted)).argsort()]
 
 
-def _fewer(rules: int, noise: Iterator[int], margin: float) -> bool:
-    """Whether so many rules are clearly fewer than noise takes. A close case gets further draws."""
+def _unlike(rules: int, noise: Iterator[int], margin: float, or_more: bool) -> bool:
+    """Whether so many rules are clearly fewer than noise takes or, as for parity, more.
+
+    A close case gets further draws.
+    """
     for draws, total in enumerate(accumulate(islice(noise, _DRAWS)), 1):
-        lead = (total / draws - rules) / math.sqrt(total / draws) - margin
+        saved = total / draws - rules
+        lead = (abs(saved) if or_more else saved) / math.sqrt(total / draws) - margin
         if abs(lead) > MARGIN / 2:
             break
     return lead > 0
