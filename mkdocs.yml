@@ -5,6 +5,7 @@ use_directory_urls: false # So that the built site can be read from disk.
 exclude_docs: |
   *.py
   __pycache__/
+extra_css: [wide.css]
 hooks: [docs/hooks.py]
 validation:
   omitted_files: warn

@@ -116,7 +116,8 @@ class Adapted(Model):
         for start in range(0, len(examples), step):
             report("predicting", start / len(examples))
             batch = slice(start, start + step)
-            chances[batch, seen] = self.learner.chances(self, examples.take(batch))
+            with _unwarned():
+                chances[batch, seen] = self.learner.chances(self, examples.take(batch))
         return chances
 
     def remembered(self) -> Examples:
@@ -173,6 +174,7 @@ def _column(attribute: Attribute, cells: list[Any]) -> Column:
 
 @held_together
 def _unwarned() -> Any:
+    """Held around every call of scikit-learn, whose own filters would otherwise leak between threads."""
     from sklearn.exceptions import ConvergenceWarning
 
     return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
