@@ -16,7 +16,7 @@ def table(header, rows, line):
 
 
 def day(at):
-    return np.datetime64("2000-01-01") + at
+    return np.datetime64("2000-01-01") + np.timedelta64(at, "D")
 
 
 @LENGTHS

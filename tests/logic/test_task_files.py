@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -85,7 +87,14 @@ def test_a_fact_with_a_long_list_is_read_and_written(task_of):
     assert list(map(str, task_of(fact).background.clauses(("q", 1)))) == [fact]
 
 
-@pytest.mark.parametrize("term", [str([0] * 15_000), "+".join("1" * 9000)], ids=["list", "sum"])
+DEEPER = pytest.mark.skipif(
+    sys.version_info >= (3, 13), reason="Python compares any sum that the reader takes"
+)
+
+
+@pytest.mark.parametrize(
+    "term", [str([0] * 15_000), pytest.param("+".join("1" * 9000), marks=DEEPER)], ids=["list", "sum"]
+)
 def test_terms_too_deep_to_learn_from_get_a_message(task_of, term):
     with pytest.raises(DiavError, match="too long, or a term too deep"):
         learn(task_of(f":- modeb(1,q(+t,#t))?\nt(_). p(b). p({term}). q(a,{term}). q(b,{term})."))
