@@ -88,7 +88,7 @@ def test_a_fact_with_a_long_list_is_read_and_written(task_of):
 
 
 DEEPER = pytest.mark.skipif(
-    sys.version_info >= (3, 13), reason="Python compares any sum that the reader takes"
+    sys.version_info >= (3, 12), reason="Python may compare any sum that the reader takes"
 )
 
 
