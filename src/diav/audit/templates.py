@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.attribute import Kind
-from diav.core.column import Column
+from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError, extra
 from diav.core.examples import Examples
 from diav.core.moments import moment_at, read_quantity
@@ -210,7 +210,7 @@ def likely_frame(table: Examples, categories: bool) -> Any:
         words, complete = column.attribute.values, not column.gaps().any()
         if all((number := to_number(word)) is not None and number_text(number) == word for word in words):
             numbers = column.numbers()
-            whole = complete and (np.abs(numbers) < 2**53).all() and not (numbers % 1).any()
+            whole = complete and (np.abs(numbers) < EXACT).all() and not (numbers % 1).any()
             return numbers.astype(np.int64) if whole else numbers
         if complete and all(word.casefold() in _BOOLEANS for word in words):
             return np.array([_BOOLEANS[word.casefold()] for word in words])[column.data]

@@ -12,7 +12,6 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from diav.cli.jobs import add_job_options
@@ -119,9 +118,11 @@ def diagram_report(diagram: Diagram, arguments: Namespace, counts: dict[str, int
     view = diagram.view()
     # Part of a vast space is drawn at once, and should not wait for counts of the whole.
     if counts is None and (arguments.json or view.is_whole or diagram.space.n_cells <= BITMAP_CELLS):
-        # Rules too intricate to count can still be drawn.
-        with suppress(*() if arguments.json or not arguments.output else (DiavError,)):
+        try:
             counts = diagram.counts()
+        except DiavError:  # Rules too intricate to count can still be drawn.
+            if arguments.json or not arguments.output:
+                raise
     cells = diagram.space.n_cells if counts is None else counts["cells"]
     size = f"{counted(cells, 'cell')}, {'summarised in ' * (cells != diagram.space.n_cells)}{diagram.layout}"
     headings, lines = [size] if view.is_whole else [size, view.place()], _count_lines(counts or {})

@@ -1,6 +1,6 @@
 """Examples: the rows of a table, held by column, with their classes and weights."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -125,6 +125,12 @@ class Examples:
             target=None if self.target is None else self.target.take(rows),
             weights=None if self.weights is None else self.weights[rows],
         )
+
+    def blocks(self, rows: int) -> Iterator["Examples"]:
+        """So many rows at a time. A table with no more than that is its own one block."""
+        if len(self) <= rows:
+            return iter([self])
+        return (self.take(slice(start, start + rows)) for start in range(0, len(self), rows))
 
     def of_class(self, *labels: str) -> "Examples":
         """The rows of some classes."""

@@ -106,10 +106,8 @@ class Model(ABC):
         return self.predict_codes(examples) if decides_otherwise else codes, chances
 
     def _likeliest(self, examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        step = _MOST_SHARES // len(self.classes)
-        blocks = (examples.take(slice(start, start + step)) for start in range(0, len(examples), step))
         codes, chances = [], []
-        for shares in map(self.predict_proba, [examples] if len(examples) <= step else blocks):
+        for shares in map(self.predict_proba, examples.blocks(_MOST_SHARES // len(self.classes))):
             codes.append(shares.argmax(axis=1))
             chances.append(np.take_along_axis(shares, codes[-1][:, None], axis=1)[:, 0])
         return np.concatenate(codes), np.concatenate(chances)

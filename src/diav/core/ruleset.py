@@ -114,10 +114,8 @@ class RuleSet(Model):
     def _blockwise(self, answer: Callable[[Matches], NDArray[T]], examples: Examples) -> NDArray[T]:
         """Answer for so few rows at a time that many rules or many classes take little memory."""
         rows = max(_BLOCK_BYTES // (len(self.rules) // 8 + 8 * len(self.classes)), 1)
-        if len(examples) <= rows:
-            return answer(self.matches(examples))
-        blocks = (examples.take(slice(start, start + rows)) for start in range(0, len(examples), rows))
-        return np.concatenate([answer(self.matches(block)) for block in blocks])
+        parts = [answer(self.matches(block)) for block in examples.blocks(rows)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _deciders(self, matches: Matches) -> NDArray[np.intp]:
         covers: Iterable[Packed] = matches.covers

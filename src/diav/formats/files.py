@@ -12,6 +12,7 @@ from diav.core.errors import DiavError
 
 FilePath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet")
 
 _drafts: set[Path] = set()
 

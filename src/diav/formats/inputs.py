@@ -11,7 +11,7 @@ from diav.core.concept import Concept
 from diav.core.errors import DiavError, listing, located
 from diav.core.examples import NEGATIVE, POSITIVE, Examples, Origin
 from diav.core.space import Space
-from diav.formats.files import FilePath, read_bytes, source_name
+from diav.formats.files import BINARY_TABLES, FilePath, read_bytes, source_name
 from diav.formats.manual_concept import parse_concept, parse_concepts
 from diav.formats.manual_examples import is_classed_examples, parse_examples
 from diav.formats.manual_lines import tokens
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from diav.core.model import Model
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".arff", ".names", ".data", ".test", ".train")
-_BINARY_ENDINGS = (".xlsx", ".xls", ".ods", ".parquet")
 _MANUAL_ENDINGS = (".rules", ".examples", ".aq")
 _CONDITION = re.compile(r"""[\s(]{0,20}\[(?:\s*\]|[^\[\]\n,]*[<>=≠≤≥:])""")
 
@@ -42,7 +41,7 @@ class Input(NamedTuple):
     @classmethod
     def read(cls, path: FilePath) -> "Input":
         data = read_bytes(path)
-        return cls(path, data, None if Path(path).suffix.lower() in _BINARY_ENDINGS else plain_text(data))
+        return cls(path, data, None if Path(path).suffix.lower() in BINARY_TABLES else plain_text(data))
 
     @property
     def ending(self) -> str:

@@ -15,13 +15,13 @@ from diav.core.errors import DiavError, located
 from diav.core.examples import Examples
 from diav.core.words import printable
 from diav.formats.document import head, parse_document, undamaged
-from diav.formats.files import FilePath, read_bytes, source_name, write_text
+from diav.formats.files import BINARY_TABLES, FilePath, read_bytes, source_name, write_text
 from diav.formats.text import plain_text
 from diav.graphs.compress import compress
 from diav.graphs.graph import Flags, Graph
 from diav.graphs.host import Host, adjacency
 from diav.graphs.match import covered, instances
-from diav.graphs.reading import BINARY_TABLES, read_graphs
+from diav.graphs.reading import read_graphs
 from diav.graphs.result import Instance
 from diav.jit.progress import report
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from diav.core.errors import DiavError, located
-from diav.formats.files import FilePath, read_bytes, source_name, write_text
+from diav.formats.files import BINARY_TABLES, FilePath, read_bytes, source_name, write_text
 from diav.formats.text import plain_text, read_text
 from diav.graphs import molecules
 from diav.graphs.collection import Collection
@@ -37,7 +37,6 @@ _SIGNS = {
     "smiles": _START
     + r"(?:\[[^\s\]]+\]|Cl|Br|[BCNOPSFIbcnops*])(?:\[[^\s\]]+\]|[BCNOPSFIbcnopslr*0-9()=#$:/\\.%+-])*+(?!\S)",
 }
-BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet")
 _ENDINGS = {
     ".json": "json",
     ".graphml": "graphml",
