@@ -10,8 +10,8 @@ from diav.audit.batches import rows_at
 from diav.audit.models import Model, Prediction
 from diav.audit.probes import Probes
 from diav.core.errors import DiavError, listing, plural, unknown
+from diav.core.schema.cells import cell_text
 from diav.core.words import Vocabulary
-from diav.formats.frames import cell_text
 
 Floats = NDArray[np.float64]
 

@@ -19,7 +19,7 @@ def labelled(bands: Bands, column: Column) -> Attribute:
     labels = list(bands.labels)
     if (
         bands.source.kind is Kind.NUMERIC
-        and not bands.source.dated
+        and bands.source.scale is float
         and not (column.data[np.isfinite(column.data)] % 1).any()
     ):
         for band, (low, high) in enumerate(pairwise(map(floor, bands.cuts)), 1):

@@ -272,7 +272,7 @@ class Search:
         losses = np.append(0, np.cumsum(below - above))[
             np.searchsorted(numbers[rows], distinct[:-1], "right")
         ]
-        if candidate.source.dated:
+        if candidate.source.scale is not float:
             return moment_between(*distinct[losses.argmin() :][:2].tolist())
         coarsest = -math.ceil(math.log10(np.abs(distinct).max()))
         for decimals in range(coarsest, min(coarsest + 16, 300)):

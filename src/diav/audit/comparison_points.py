@@ -115,7 +115,7 @@ def _cut(attribute: Attribute, examples: Examples, bands: int) -> Attribute:
         targets = np.column_stack([targets, classes[:, None] == np.unique(classes)[:_MOST_CLASSES]])
     sums = np.vstack([np.zeros(targets.shape[1]), targets.cumsum(axis=0)])
     marks = np.unique(np.append(numbers[:: len(numbers) // _CANDIDATES + 1], numbers[-1:])).tolist()
-    cuts = np.array([threshold_between(low, high, attribute.dated) for low, high in pairwise(marks)])
+    cuts = np.array([threshold_between(low, high, attribute.scale) for low, high in pairwise(marks)])
     places = np.searchsorted(numbers, cuts, "right")
 
     def fit(start: NDArray[Any], stop: NDArray[Any]) -> Any:

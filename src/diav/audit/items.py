@@ -11,7 +11,7 @@ from diav.core.bands import Bands
 from diav.core.column import FEW_WHOLE_NUMBERS, Column, distinct_numbers
 from diav.core.condition import conditions_for
 from diav.core.examples import Examples
-from diav.core.moments import moment_at
+from diav.core.moments import round_times
 from diav.core.rule import Rule
 from diav.jit.bits import Words, pack
 from diav.jit.progress import report
@@ -31,7 +31,7 @@ def readable_bands(column: Column) -> Bands:
     attribute = column.attribute
     if column.is_numeric:
         return Bands.whole(
-            attribute if attribute.cuts else attribute.cut_at(_round_cuts(column.data, attribute.dated))
+            attribute if attribute.cuts else attribute.cut_at(_round_cuts(column.data, attribute.scale))
         )
     if attribute.known_size <= MOST_VALUES:
         return Bands.whole(attribute)
@@ -45,7 +45,7 @@ def readable_bands(column: Column) -> Bands:
     return Bands(attribute, (*groups, *[max(groups) + 1] * attribute.missing))
 
 
-def _round_cuts(numbers: NDArray[np.float64], dated: bool) -> list[float]:
+def _round_cuts(numbers: NDArray[np.float64], scale: type[float]) -> list[float]:
     """Cuts with the fewest digits that leave each quartile of the rows nearly where it is."""
     rising = np.sort(numbers[~np.isnan(numbers)])
     if len(distinct := distinct_numbers(rising)) <= FEW_WHOLE_NUMBERS:
@@ -53,10 +53,9 @@ def _round_cuts(numbers: NDArray[np.float64], dated: bool) -> list[float]:
     cuts = {}
     for quartile in np.minimum(rising[len(rising) * np.arange(1, 4) // 4], distinct[-2]).tolist():
         wanted = np.searchsorted(rising, quartile, "right")
-        for digits in range(1, 18):
-            below = np.searchsorted(rising, cut := float(f"{quartile:.{digits}g}"), "right")
-            if dated and moment_at(cut) is None:
-                continue
+        by_digits = (float(f"{quartile:.{digits}g}") for digits in range(1, 18))
+        for cut in by_digits if scale is float else round_times(quartile):
+            below = np.searchsorted(rising, cut, "right")
             if 0 < below < len(rising) and abs(below - wanted) <= len(rising) // 25:
                 cuts[below] = cut
                 break

@@ -13,8 +13,9 @@ from diav.audit.callers import Caller, by_row, caller_of
 from diav.audit.templates import Template, is_native, likely_frame, native_template, positions_of, table_of
 from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
+from diav.core.schema.cells import cell_text
 from diav.core.space import Space
-from diav.formats.frames import cell_text, column_from
+from diav.formats.frames import column_from
 from diav.jit.jobs import distribute, job_count
 
 BATCH_ROWS, BATCH_VALUES = 65_536, 4_000_000

@@ -11,9 +11,9 @@ from diav.core.condition import Condition
 from diav.core.errors import DiavError, listing
 from diav.core.notation import parse_rule
 from diav.core.rule import Rule
+from diav.core.schema.cells import cell_text
 from diav.core.space import Space
 from diav.draw.layout import Names, attribute_indices
-from diav.formats.frames import cell_text
 from diav.learn.options import check_count
 
 Slice = Rule | str | Mapping[str, object] | None

@@ -13,8 +13,9 @@ from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError, extra
 from diav.core.examples import Examples
 from diav.core.moments import moment_at, read_quantity
+from diav.core.schema.cells import cell_text
 from diav.core.words import Vocabulary, number_text, to_number
-from diav.formats.frames import cell_text, from_frame, library_of
+from diav.formats.frames import from_frame, library_of
 
 Positions = NDArray[np.integer[Any]]
 

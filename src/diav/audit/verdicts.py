@@ -14,10 +14,11 @@ from diav.core.concept import Concept
 from diav.core.errors import DiavError, listing, plural, unknown
 from diav.core.examples import Examples
 from diav.core.grid import Axis
+from diav.core.schema.cells import cell_text
 from diav.core.space import Space
 from diav.core.words import Vocabulary, natural_order
 from diav.draw.layers import leaning
-from diav.formats.frames import cell_text, column_from
+from diav.formats.frames import column_from
 from diav.jit.jobs import distribute, using_jobs
 
 Codes = NDArray[np.integer[Any]]

@@ -34,11 +34,11 @@ from diav.draw.theme import theme_named
 from diav.formation import saved
 from diav.formation.clustering import PRINTED, Clustering
 from diav.formation.hierarchy import Hierarchy
-from diav.formation.written import filled_columns
+from diav.formation.written import filled_sheet
 from diav.formats.files import STANDARD_INPUT
 from diav.formats.sheet import Sheet
 from diav.formats.table import read_sheet
-from diav.formats.write import check_table_path, write_table
+from diav.formats.write import check_table_path, write_beside
 from diav.jit.kernel import clock
 from diav.learn.options import check_count
 
@@ -83,11 +83,11 @@ def run(arguments: Namespace) -> Report:
         done.append(_draw(found, arguments))
     if arguments.assign:
         clusters = Column.from_numbers("cluster", found.codes)
-        write_table([*sheet.written(), clusters], arguments.assign)
+        write_beside(sheet, [clusters], arguments.assign)
         done.append(f"Wrote {arguments.assign}, with each row's cluster.")
     if arguments.fill:
-        columns, filled = filled_columns(tree, sheet.written(), rows)
-        write_table(columns, arguments.fill)
+        full, filled = filled_sheet(tree, sheet, rows)
+        write_beside(full, [], arguments.fill)
         done.append(f"Wrote {arguments.fill}, with {plural(filled, 'gap')} filled.")
     if arguments.save:
         saved.write_hierarchy(tree, arguments.save, arguments.clusters)

@@ -5,6 +5,7 @@ examples:
   diav predict model.json new.xlsx -o answers.xlsx
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
@@ -19,8 +20,9 @@ from diav.core.ruleset import RuleSet
 from diav.core.words import percent, value_text
 from diav.formats.files import STANDARD_INPUT
 from diav.formats.model import read_model
+from diav.formats.prediction import rows_to_predict
 from diav.formats.table import read_sheet
-from diav.formats.write import check_table_path, write_table
+from diav.formats.write import check_table_path, write_beside
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,16 +44,14 @@ def run(arguments: Namespace) -> Report:
     check_table_path(arguments.output)
     check_outputs(None, [arguments.output], [arguments.model, arguments.data])
     model = read_model(arguments.model).model
-    sheet = read_sheet(arguments.data, model.target.name, like=model.origin, **file_options(arguments))
-    unused = [name for name in sheet.fields if name not in model.tested]
-    examples = sheet.examples(model.target.name, unused, attributes=[*model.tested, model.target])
-
-    if not len(model.tested):  # No column is needed, but the rows must still be counted.
-        examples = replace(examples, columns=sheet.written()[:1])
+    sheet = read_sheet(arguments.data, model.target.name, like=model, **file_options(arguments))
+    examples = rows_to_predict(sheet, model)
+    for note in sheet.origin.notes:
+        print(f"diav: {sheet.origin.source}: {note}", file=sys.stderr)
 
     codes, chances = model.answers(examples)
     warn_of_unseen_values(model, examples)
-    predicted = Column.from_codes("prediction", model.classes, codes)
+    predicted = Column(replace(model.target, name="prediction"), codes)
     rules = []
     if isinstance(model, RuleSet):
         numbers = [*map(str, range(1, len(model) + 1)), "default"]
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> Report:
     probability = Column.from_numbers("probability", chances.round(4))
     to_file = arguments.output != STANDARD_INPUT
     if to_file or not arguments.json:
-        write_table([*sheet.written(), predicted, probability, *rules], arguments.output)
+        write_beside(sheet, [predicted, probability, *rules], arguments.output)
 
     counts = dict(zip(model.classes, np.bincount(codes, minlength=len(model.classes)).tolist(), strict=True))
     accuracy = None if examples.target is None else model.accuracy(examples, codes)
@@ -70,6 +70,5 @@ def run(arguments: Namespace) -> Report:
         f"Wrote {arguments.output}.",
     ]
     data = {"examples": len(sheet), "counts": counts, "accuracy": accuracy}
-    return Report(
-        lines if to_file else [], data | {"predictions": predicted.words() if arguments.json else []}
-    )
+    labels = np.array(model.target.typed_values, object)[codes].tolist() if arguments.json else []
+    return Report(lines if to_file else [], data | {"predictions": labels})

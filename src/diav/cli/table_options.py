@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diav.core.errors import DiavError, listing, plural
 from diav.core.words import name_text
+from diav.formats.column_types import TYPES
 
 if TYPE_CHECKING:
     from argparse import _ActionsContainer
@@ -24,12 +25,23 @@ def add_file_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--separator", metavar="CHAR", help="the character between cells")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
+    group.add_argument(
+        "--type",
+        dest="types",
+        metavar="COLUMN=TYPE",
+        action="append",
+        default=[],
+        help=f"a column's type: {', '.join(TYPES)}",
+    )
     group.add_argument("--sheet", help="the sheet of a workbook, by name or position")
 
 
 def file_options(arguments: Namespace) -> dict[str, Any]:
     """Those options as arguments of `read_table`."""
-    return {name: getattr(arguments, name) for name in ("header", "separator", "decimal", "sheet")}
+    options = {name: getattr(arguments, name) for name in ("header", "separator", "decimal", "sheet")}
+    if malformed := [text for text in arguments.types if "=" not in text]:
+        raise DiavError(f"--type {malformed[0]} names no type. Write it as COLUMN=TYPE, such as zip=words.")
+    return options | {"types": dict(text.rsplit("=", 1) for text in arguments.types)}
 
 
 def add_table_options(parser: ArgumentParser, target: str = "the class") -> None:
@@ -83,12 +95,13 @@ def add_trial_options(parser: "_ActionsContainer") -> None:
 
 def read_test(arguments: Namespace, training: "Examples") -> "Examples | None":
     """The table that --test names, if any, read as the training table was."""
-    from diav.formats.table import read_table
+    from diav.formats.table import read_sheet
 
     if not arguments.test:
         return None
-    name = training.labels.name
-    test = read_table(arguments.test, like=training, decimal=arguments.decimal)
+    name, attributes = training.labels.name, [*training.space, training.labels.attribute]
+    sheet = read_sheet(arguments.test, name, like=training, decimal=arguments.decimal, every_row=False)
+    test = sheet.examples(name, attributes=attributes)
     if test.target is None:
         raise DiavError(f"it has no class column {name!r} to measure against. Add it.", test.origin.source)
     if (test.labelled().labels.like(training.labels.attribute).data >= len(training.classes)).all():

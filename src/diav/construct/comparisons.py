@@ -45,7 +45,7 @@ def _families(columns: list[Column]) -> Iterator[tuple[list[str], NDArray[Any], 
     for column in columns:
         attribute = column.attribute
         if attribute.numbers is not None:
-            families["dates" if attribute.dated else "numbers"].append(column)
+            families[attribute.scale.__name__].append(column)
         else:
             families["words"].append(column)
     words: dict[str, int] = {}

@@ -2,18 +2,34 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.errors import DiavError, unknown
-from diav.core.moments import moment_at, quantity_text, read_moment
+from diav.core.moments import Clock, Moment, quantity_text, read_clock, read_moment
+from diav.core.schema.dates import ClockFormat, DateFormat
+from diav.core.schema.numerals import NumberFormat
+from diav.core.schema.words import WordFormat
+from diav.core.spellings import loosest_format, spelling_table
 from diav.core.words import MISSING, Vocabulary, just_above, number_text, to_number
+
+QuantityFormat = NumberFormat | DateFormat | ClockFormat
+CellFormat = QuantityFormat | WordFormat
+
+OTHER = "(other)"
+_LABEL_TYPES: dict[str, Callable[[str], Any]] = {
+    "": str,
+    "int": int,
+    "float": float,
+    "bool": lambda word: word.lower() == "true",
+}
 
 
 class Kind(StrEnum):
@@ -39,9 +55,9 @@ class Attribute:
     cuts: tuple[float, ...] = ()
     missing: bool = False
     dated: bool = False
-    """Whether its numbers stand for dates."""
-    unit: str = field(default="", compare=False)
-    """What its numbers were written with, such as `%` or `kg`."""
+    """Whether its numbers stand for dates, as seconds since 1970."""
+    format: CellFormat | None = field(default=None, compare=False, repr=False)
+    """How cells become its values, as decided in training. A declared attribute has none."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", tuple(map(str, self.values)))
@@ -74,7 +90,7 @@ class Attribute:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """A name for each level."""
-        known = _interval_labels(self.cuts, self.dated) if self.kind is Kind.NUMERIC else self.values
+        known = _interval_labels(self.cuts, self.scale) if self.kind is Kind.NUMERIC else self.values
         return known + (MISSING,) * self.missing
 
     @cached_property
@@ -96,9 +112,75 @@ class Attribute:
         """Looks values up, forgiving letter case and the spelling of numbers."""
         return Vocabulary(self.values)
 
+    @property
+    def scale(self) -> type[float]:
+        """The type that prints its numbers: `Moment`, `Clock` or plain `float`."""
+        if self.dated:
+            return Moment
+        return Clock if isinstance(self.format, ClockFormat) else float
+
+    @cached_property
+    def quantity_format(self) -> QuantityFormat:
+        """How cells become its numbers."""
+        if isinstance(self.format, QuantityFormat):
+            return self.format
+        if self.dated:
+            return DateFormat(settled=False)
+        return NumberFormat(boolean=self.values == ("0", "1"), settled=False)
+
+    @cached_property
+    def word_format(self) -> WordFormat:
+        """How cells become its words."""
+        return self.format if isinstance(self.format, WordFormat) else loosest_format(self.values)
+
+    @cached_property
+    def spellings(self) -> dict[str | None, int]:
+        """For the key of each known cell, the position of its value, or -1 if it means a missing one."""
+        return spelling_table(self.values, self.word_format, usual_missing=self.format is not None)
+
+    @property
+    def typed_values(self) -> list[Any]:
+        """Its values in the type that they had: a class of 0 and 1 as numbers."""
+        kind = self.format.label_type if isinstance(self.format, WordFormat) else ""
+        return [*map(_LABEL_TYPES[kind], self.values)]
+
+    def with_format(self) -> "Attribute":
+        """The attribute as it reads a user's table, which for a declared one is by the usual formats."""
+        if self.format is not None:
+            return self
+        return replace(self, format=self.word_format if self.numbers is None else self.quantity_format)
+
+    def restricted(self, kept: Collection[str]) -> "Attribute":
+        """The nominal attribute with some of its values, and one more that stands for every other word."""
+        old = self.with_format()
+        other = old.word_format.other or OTHER
+        while other in kept and other != old.word_format.other:
+            other = f"({other})"
+        values = (*(value for value in self.values if value in kept and value != other), other)
+
+        def renamed(value: str | None) -> str | None:
+            return value if value is None or value in kept else other
+
+        format = old.word_format._replace(
+            spellings=tuple(pair for pair in old.word_format.spellings if renamed(pair[1]) != other),
+            blank=renamed(old.word_format.blank),
+            other=other,
+        )
+        # A key such as `1.0` or `NA` must not pass from a value that is dropped to one that is left.
+        corrections = []
+        for key, code in spelling_table(values, format, usual_missing=True).items():
+            before = old.spellings.get(key)
+            meant = other if before is None else renamed(None if before < 0 else self.values[before])
+            if key is not None and meant != (None if code < 0 else values[code]):
+                corrections.append((key, meant))
+        format = format._replace(spellings=(*format.spellings, *sorted(corrections, key=str)))
+        return replace(self, values=values, format=format)
+
     def number(self, word: str) -> float | None:
-        """The quantity that a word spells, if any: a date for a dated attribute, else a number."""
-        return read_moment(word) if self.dated else to_number(word)
+        """The quantity that a word of rule text spells, if any: a date, a time or a number."""
+        if self.dated:
+            return read_moment(word)
+        return read_clock(word) if self.scale is Clock else to_number(word)
 
     def level(self, value: object) -> int:
         """The level that holds a value. `None` or NaN stands for a missing one."""
@@ -128,14 +210,14 @@ def _loses_digits(word: str) -> bool:
 def spell_cut(cut: float) -> tuple[float, bool]:
     """A cut as people write it: the threshold, and whether the threshold itself lies below the cut."""
     above = just_above(cut)
-    rounder = len(number_text(above)) + 4 < len(number_text(cut)) or moment_at(above) is not None
+    rounder = len(number_text(above)) + 4 < len(number_text(cut))
     return (above, False) if rounder else (cut, True)
 
 
-def _interval_labels(cuts: tuple[float, ...], dated: bool) -> tuple[str, ...]:
+def _interval_labels(cuts: tuple[float, ...], scale: type[float]) -> tuple[str, ...]:
     if not cuts:
         return ("any",)
-    bounds = [(quantity_text(threshold, dated), below) for threshold, below in map(spell_cut, cuts)]
+    bounds = [(quantity_text(scale(threshold)), below) for threshold, below in map(spell_cut, cuts)]
     inner = [
         low if low == high else f"{'(' if low_out else '['}{low}, {high}{']' if high_in else ')'}"
         for (low, low_out), (high, high_in) in pairwise(bounds)

@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from diav.core.attribute import Attribute, Kind
-from diav.core.errors import DiavError, unknown
-from diav.core.moments import quantity_text, read_moment
+from diav.core.attribute import Attribute, CellFormat, Kind, QuantityFormat
+from diav.core.errors import CellError, DiavError, unknown
+from diav.core.moments import Clock, Moment, quantity_text
+from diav.core.schema.cells import PADDING, cell_text
+from diav.core.schema.dates import ClockFormat
+from diav.core.schema.numerals import NumberFormat
 from diav.core.words import MISSING, natural_order, number_text, to_number
+from diav.jit.progress import report
 
 FEW_WHOLE_NUMBERS = 8
 """A column with no more distinct whole numbers than this gets a level for each."""
@@ -18,11 +22,7 @@ EXACT = 2**53
 """From here on, neighbouring integers can be one float."""
 
 _BATCH = 1 << 15
-_NO_QUANTITY = frozenset(["", MISSING, "nan", "nat", "na", "n/a", "<na>", "none", "null"])
-_YES = ("true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
-_NO = ("false", "no", "n", "f", "0", "falsch", "faux", "falso", "onwaar")
-_ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-"""Excel writes booleans in the language of its user."""
+_HOLDS = {float: "numbers", Moment: "dates", Clock: "times"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +58,16 @@ class Column:
         return cls.from_codes(name, values, rows)
 
     @classmethod
-    def from_numbers(cls, name: str, numbers: ArrayLike, dated: bool = False) -> "Column":
+    def from_numbers(
+        cls, name: str, numbers: ArrayLike, dated: bool = False, format: QuantityFormat | None = None
+    ) -> "Column":
         """A column of quantities: ordered if it holds a few whole numbers, else numeric."""
         given = np.asarray(numbers)
         data = given if given.dtype.kind in "iu" else given.astype(np.float64, copy=False)
-        if not dated and (few := _few_whole(data)):
-            return cls.from_codes(name, [*map(number_text, few[0])], few[1], Kind.ORDERED)
+        if not dated and not isinstance(format, ClockFormat) and (few := _few_whole(data)):
+            return cls.from_codes(name, [*map(number_text, few[0])], few[1], Kind.ORDERED).formatted(format)
         missing = bool(np.isnan(data.min(initial=0))) if data.dtype.kind == "f" else False
-        attribute = Attribute(name, kind=Kind.NUMERIC, missing=missing, dated=dated)
+        attribute = Attribute(name, kind=Kind.NUMERIC, missing=missing, dated=dated, format=format)
         return cls(attribute, data.astype(np.float64, copy=False))
 
     @property
@@ -92,6 +94,10 @@ class Column:
     def renamed(self, name: str) -> "Column":
         """The same values under another name."""
         return self if name == self.name else replace(self, attribute=replace(self.attribute, name=name))
+
+    def formatted(self, format: CellFormat | None) -> "Column":
+        """The same values, with a note of how they were written."""
+        return self if format is None else Column(replace(self.attribute, format=format), self.data)
 
     def numbers(self) -> NDArray[np.float64]:
         """Each row's value as a number, NaN if missing."""
@@ -123,86 +129,46 @@ class Column:
         codes = np.where(self.gaps(), -1, np.searchsorted(distinct, self.data))
         return Column.from_codes(
             self.name,
-            [quantity_text(number, self.attribute.dated) for number in distinct],
+            [*map(quantity_text, map(self.attribute.scale, distinct))],
             codes,
             Kind.ORDERED,
         )
 
     def like(self, attribute: Attribute) -> "Column":
-        """The column in the spelling and order of a known attribute. Unseen values come last."""
-        if attribute.dated:
-            return self._dates(attribute.name)
+        """The column as a known attribute reads it, in its spelling and order. Unseen words come last."""
+        own = self.attribute
         if attribute.numbers is None:
-            return self._recoded(attribute)
-        column = self._recoded(attribute) if self.attribute.numbers is None and _answers(attribute) else self
-        if column.attribute.dated and not column.gaps().all():
-            raise DiavError(f"{self.name!r} must hold numbers, but it holds dates. Convert it, or rename it.")
-        if column.attribute.numbers is None:
-            column = column._as_quantities()
-            column.value_numbers()  # A word among the numbers is an error, which names its row.
-        if column.attribute.unit != attribute.unit:
-            column._refuse_other_unit(attribute)
-        return column.renamed(attribute.name)
+            return self._as_words(attribute)
+        if own.numbers is None or own.scale is not attribute.scale:
+            if self.is_numeric and own.scale is float and attribute.scale is Clock:  # Durations are seconds.
+                return Column.from_numbers(attribute.name, self.data // 1, format=attribute.quantity_format)
+            discrete = self.discrete()
+            return read_cells(attribute, discrete.attribute.values, discrete.data)
+        if own.format is not attribute.format and isinstance(attribute.format, NumberFormat):
+            self._check_unit(attribute.name, attribute.format)
+        return self.renamed(attribute.name)
 
-    def _refuse_other_unit(self, known: Attribute) -> None:
-        """Bare numbers pass for any unit, but a workbook holds 0.51 where its CSV file says 51%."""
-        here, there = self.attribute.unit, known.unit
-        bounds = np.abs(known.cuts)
-        if here and there:
-            differ = here.casefold() != there.casefold()
-        elif "%" in (here, there) and len(bounds):
-            sizes = distinct_numbers(np.abs(self.numbers()))
-            if here:
-                differ = bounds.max() < 1 < sizes.max(initial=0)
-            else:
-                differ = len(sizes) >= 3 and sizes[-1] <= 1 < bounds.min()
-        else:
-            differ = False
-        if differ:
-            now, then = (f"amounts in {unit!r}" if unit else "fractions" for unit in (here, there))
-            raise DiavError(f"{self.name!r} holds {now}, but it had {then} in training. Convert it to those.")
+    def _check_unit(self, name: str, format: NumberFormat) -> None:
+        """Refuse numbers that the format would refuse one by one, for their unit or for the lack of one."""
+        own = self.attribute.format
+        unit = own.unit if isinstance(own, NumberFormat) else ""
+        if unit == format.unit or not (unit or format.largest_fraction()):
+            return
+        numbers = self.numbers()
+        suspects = ~self.gaps() if unit else (numbers != 0) & (np.abs(numbers) <= format.largest_fraction())
+        for row in np.flatnonzero(suspects)[:1].tolist():
+            try:
+                format.in_unit(numbers[row], unit)
+            except ValueError as error:
+                raise _unreadable(name, "numbers", row, number_text(numbers[row]) + unit, error) from None
 
-    def _as_quantities(self) -> "Column":
-        """A discrete column without what numbers and dates pick up as text: spaces, and words for gaps."""
-        stripped = map(str.strip, self.attribute.values)
-        words = [None if word.casefold() in _NO_QUANTITY else word for word in stripped]
-        return (
-            self if tuple(words) == self.attribute.values else Column.from_words(self.name, words, self.data)
-        )
-
-    def _dates(self, name: str) -> "Column":
-        if self.attribute.dated:
-            return self.renamed(name)
-        discrete = self.discrete()._as_quantities()
-        table = np.array([*map(read_moment, discrete.attribute.values), None], np.float64)
-        numbers = table[discrete.data]
-        if len(rows := np.flatnonzero(np.isnan(numbers) & ~discrete.gaps())):
-            word = discrete.attribute.values[discrete.data[rows[0]]]
-            raise DiavError(
-                f"{self.name!r} must hold dates, but row {rows[0] + 1} has {word!r}. "
-                "Write it as 2024-01-31, or leave it empty."
-            )
-        return Column.from_numbers(name, numbers, dated=True)
-
-    def _recoded(self, attribute: Attribute) -> "Column":
+    def _as_words(self, attribute: Attribute) -> "Column":
         discrete = self.discrete()
-        values = list(attribute.values)
-        table = []
-        answers = _answers(attribute)
-        for value in discrete.attribute.values:
-            if _answer(value) in answers:
-                code: int | None = answers.index(_answer(value))
-            elif (code := attribute.vocabulary.find(value)) is None:
-                code = len(values)
-                values.append(value)
-            table.append(code)
-        same = table == list(range(len(table)))
-        codes = (
-            discrete.data
-            if same
-            else looked_up(np.array([*table, -1], code_type(len(values))), discrete.data)
-        )
-        return Column.from_codes(attribute.name, values, codes, attribute.kind)
+        if self.attribute.numbers is None or self.attribute.scale is not float or attribute.format is None:
+            return _read_words(attribute, discrete.attribute.values, discrete.data)
+        # As a number, `1.10` has lost what told it from `1.1`.
+        numbers = [*map(float, discrete.attribute.values)]
+        return _read_words(attribute, numbers, discrete.data)
 
     def levels(self, attribute: Attribute | None = None) -> NDArray[np.intp]:
         """Each row's level of an attribute (by default its own). A row that has none is an error."""
@@ -210,7 +176,7 @@ class Column:
         if attribute.kind is Kind.NUMERIC:
             levels = np.searchsorted(attribute.cuts, self.numbers())
         else:
-            recoded = self._recoded(attribute)
+            recoded = self._as_words(attribute)
             levels = recoded.data.astype(np.intp)
             if levels.max(initial=-1) >= len(attribute.values):
                 stranger = recoded.attribute.values[levels.max()]
@@ -231,14 +197,77 @@ class Column:
         return cls(attribute, codes.astype(code_type(attribute.size))[levels])
 
 
-def _answer(word: str) -> bool | None:
-    return _ANSWERS.get(word.strip().casefold().removesuffix(".0"))
+def read_cells(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any]) -> Column:
+    """The column of the rows `cells[code]`, each read by the attribute's format. The code -1 is missing."""
+    if attribute.numbers is None:
+        return _read_words(attribute, cells, codes)
+    format, numbers = attribute.quantity_format, np.full(len(cells) + 1, np.nan)
+    for code, cell in enumerate(cells):
+        try:
+            numbers[code] = format.read(cell)
+        except (ValueError, OverflowError) as error:
+            for row in np.flatnonzero(codes == code)[:1].tolist():  # A category may have no row.
+                raise _unreadable(attribute.name, _HOLDS[attribute.scale], row, cell, error) from None
+        if code % 4096 == 4095:
+            report("reading")
+    return quantities_at(attribute.name, numbers, codes, attribute.dated, format)
 
 
-def _answers(attribute: Attribute) -> list[bool | None]:
-    """What each value means, if they are a yes and a no. A file may have 1 and 0 for True and False."""
-    answers = [*map(_answer, attribute.values[:3])]
-    return answers if answers in ([False, True], [True, False]) else []
+def quantities_at(
+    name: str, numbers: NDArray[np.float64], codes: NDArray[Any], dated: bool, format: QuantityFormat | None
+) -> Column:
+    """The column of the rows `numbers[code]`. The last number is NaN, for the code -1."""
+    used = numbers if codes.min(initial=0) < 0 else numbers[:-1]
+    each = Column.from_numbers(name, used, dated, format)
+    return Column(each.attribute, looked_up(each.data, codes))
+
+
+def _unreadable(name: str, holds: str, row: int, cell: object, reason: Exception) -> CellError:
+    text = cell_text(cell)[:80]
+    return CellError(f"{name!r} must hold {holds}, but row {row + 1} has {text!r}. {reason}", row)
+
+
+def _read_words(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any]) -> Column:
+    format = attribute.word_format
+    position = {value: code for code, value in enumerate(attribute.values)}
+    known = position.copy()
+    table = []
+    for cell in [*cells, None]:
+        code = known.get(cell) if isinstance(cell, str) else None
+        if cell is None and format.blank is None:
+            code = -1
+        elif code is None:
+            code = attribute.spellings.get(format.key(cell))
+        if code is None:
+            word = cell_text(cell).strip(PADDING) if format.trim else cell_text(cell)
+            code = position.setdefault(format.other or word, len(position))
+        table.append(code)
+    _refuse_lost_digits(attribute, cells, codes)
+    if table != [*range(len(cells)), -1]:
+        codes = looked_up(np.array(table, code_type(len(position))), codes)
+    return Column.from_codes(attribute.name, list(position), codes, attribute.kind).formatted(
+        attribute.format
+    )
+
+
+def _refuse_lost_digits(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any]) -> None:
+    """A number cannot say which of two words it was, such as `01` and `1`, or two long serials."""
+    numbers = {cell: code for code, cell in enumerate(cells) if isinstance(cell, float | int)}
+    spelled: dict[float | None, str] = {}
+    for value in attribute.values if numbers else ():
+        number = to_number(value)
+        if number not in numbers:
+            continue
+        code = numbers[number]
+        is_rounded = isinstance(cells[code], float) and abs(cells[code]) >= EXACT
+        if is_rounded or (number in spelled and abs(cells[code]) < EXACT):
+            for row in np.flatnonzero(codes == code)[:1].tolist():
+                raise CellError(
+                    f"{attribute.name!r} had words in training, and the number in row {row + 1} could be "
+                    f"{value!r} or another. Read the column as text (dtype=str in pandas).",
+                    row,
+                )
+        spelled[number] = value
 
 
 def distinct_numbers(numbers: NDArray[np.float64]) -> NDArray[np.float64]:

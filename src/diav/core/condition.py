@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from diav.core.attribute import Attribute, Kind, spell_cut
 from diav.core.column import Column
 from diav.core.errors import DiavError, unknown
-from diav.core.moments import Moment, quantity_text
+from diav.core.moments import quantity_text
 from diav.core.words import MISSING, just_above, just_below, name_text, value_text
 
 Relation = Literal["=", "<>", "<", "<=", ">", ">="]
@@ -147,7 +147,7 @@ def _looked_up(table: NDArray[np.bool_], codes: NDArray[Any]) -> NDArray[np.bool
 
 
 def _text(value: Value) -> str:
-    return value_text(value) if isinstance(value, str) else quantity_text(value, isinstance(value, Moment))
+    return value_text(value) if isinstance(value, str) else quantity_text(value)
 
 
 def conditions_for(attribute: Attribute, mask: NDArray[Any], negate: bool = False) -> list[Condition]:
@@ -184,7 +184,7 @@ def conditions_for(attribute: Attribute, mask: NDArray[Any], negate: bool = Fals
 def _interval_conditions(attribute: Attribute, known: NDArray[np.bool_], missing: bool) -> list[Condition]:
     """A lower bound, an upper bound, and one `<>` for any holes between them."""
     name, cuts = attribute.name, attribute.cuts
-    typed = Moment if attribute.dated else float
+    typed = attribute.scale
     inside = np.flatnonzero(known)
     first, last = inside[0], inside[-1]
     if 0 < first == last < len(cuts) and just_above(cuts[first - 1]) == cuts[first]:

@@ -34,6 +34,14 @@ class DiavError(ValueError):
         return f"{where}: {self.message}" if where else self.message
 
 
+class CellError(DiavError):
+    """A fault in one row of a column, counted from 0. Whoever knows the file turns the row into a line."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
+
+
 @contextmanager
 def located(source: str | None, line: int | None = None) -> Iterator[None]:
     """Give errors raised inside the block a file and a line, unless they have their own."""

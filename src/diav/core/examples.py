@@ -13,7 +13,6 @@ from diav.core.column import Column
 from diav.core.errors import DiavError, extra, listing, plural
 from diav.core.moments import moments_at
 from diav.core.space import Event, Space
-from diav.core.words import to_number
 
 if TYPE_CHECKING:
     import pandas
@@ -38,6 +37,12 @@ class Origin:
     """The columns that are not attributes, each with the reason, such as `id`."""
     notes: tuple[str, ...] = ()
     """Anything else that was decided on the user's behalf."""
+    stated: tuple[str, ...] = ()
+    """The columns whose type the user stated."""
+    inputs: tuple[str, ...] = ()
+    """The columns that an array stands for, in order, if those are not just the attributes."""
+    attributes: tuple[Attribute, ...] = field(default=(), compare=False, repr=False)
+    """The columns as they were read, the class included. Their formats read a later table the same way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +165,7 @@ class Examples:
             )
         if not attributes:
             return self
-        return replace(self, columns=tuple(_known_as(known, self[known.name]) for known in attributes))
+        return replace(self, columns=tuple(self[known.name].like(known) for known in attributes))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a data frame, with the class last. Words become categories, and dates datetimes."""
@@ -180,17 +185,3 @@ class Examples:
         # By position, since the class may share its name with an attribute.
         frame = pandas.DataFrame(dict(enumerate(map(series, columns))))
         return frame.set_axis([column.name for column in columns], axis="columns")
-
-
-def _known_as(attribute: Attribute, column: Column) -> Column:
-    """The column like the attribute. Nothing but numbers where it has only words are codes for those."""
-    like, size = column.like(attribute), attribute.known_size
-    if attribute.numbers is not None or size < 2 or not (unseen := like.attribute.values[size:]):
-        return like
-    numerals = None not in map(to_number, unseen) and {*map(to_number, attribute.values)} == {None}
-    if numerals and like.data.max(initial=-1) >= size and not ((like.data >= 0) & (like.data < size)).any():
-        raise DiavError(
-            f"{attribute.name!r} holds numbers ({listing(unseen, 4)}), but it had words in training "
-            f"({listing(attribute.values, 4)}). Give the words, and check the order of the columns."
-        )
-    return like

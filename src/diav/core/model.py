@@ -86,6 +86,11 @@ class Model(ABC):
         return self.target.values
 
     @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that an array stands for, in order."""
+        return self.origin.inputs or self.space.names
+
+    @property
     def n_conditions(self) -> int:
         """The conditions in all rules, an interval counting as two."""
         return sum(rule.n_conditions for rule in self.rules)

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse, repeat
 
+from diav.core.schema.cells import number_text as number_text
+
 MISSING = "?"
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?inf")
@@ -19,11 +21,6 @@ _PART_OF_WRITING = re.compile("[\u00a0\u2009\u202f\u3000\u200c\u200d]")
 def to_number(text: str) -> float | None:
     """The number that the text spells, if it spells one."""
     return float(text) if _NUMBER.fullmatch(text) else None
-
-
-def number_text(number: float) -> str:
-    """The shortest text that reads back as the same number: `3`, not `3.0`."""
-    return repr(float(number) + 0.0).removesuffix(".0")
 
 
 def just_below(number: float) -> float:

@@ -1,7 +1,7 @@
 """What the scikit-learn estimators of all learners share."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -22,8 +22,17 @@ from diav.estimators.tags import TableEstimator
 from diav.formats import export
 from diav.formats.document import undamaged
 from diav.formats.files import FilePath
-from diav.formats.frames import column_from, column_names, frame_sheet, from_frame, named_series
+from diav.formats.frames import (
+    column_from,
+    column_names,
+    frame_sheet,
+    from_frame,
+    named_series,
+    training_rows,
+)
 from diav.formats.model import SavedModel, write_model
+from diav.formats.prediction import rows_to_predict
+from diav.formats.word_inference import label_type
 from diav.jit.jobs import using_jobs
 
 if TYPE_CHECKING:
@@ -32,27 +41,34 @@ if TYPE_CHECKING:
     from diav.draw.picture import Picture
 
 
+@dataclass(eq=False, repr=False)
 class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     """A registered learner as a classifier. A subclass names the learner, and is a dataclass of its options.
 
     It is declared with `eq=False, repr=False`, which leaves comparing and printing to scikit-learn.
+
+    Args:
+        types: The types of some columns, as for `diav.read_table`. A column that has one is never left out.
 
     Attributes:
         model_: The `Model`. A `RuleSet` prints as the rules with their coverage.
         rules_: Its rules in order, without the default. A model with no formula has none.
         n_conditions_: A value set or a one-sided bound counts as one condition, an interval as two.
         classes_: The labels as they were given, sorted.
+        left_out_: The columns that were not learned from, each with the reason, such as `id`.
     """
 
     learner_name: ClassVar[str]
+
+    types: Mapping[str, str] | None = field(default=None, kw_only=True)
 
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from a frame or array and its labels, or from `Examples` that have their own.
 
         A whole `sample_weight` counts as that many copies of the row.
         """
-        learner = self.as_learner()
-        examples = X if isinstance(X, Examples) else self._checked(from_frame(X))
+        examples = X if isinstance(X, Examples) else training_rows(X, self.types)
+        learner = self.as_learner(examples.origin.left_out)
         if y is not None:
             labels, target = _classes(y)
         elif examples.target is not None:
@@ -65,24 +81,32 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         with using_jobs(getattr(self, "n_jobs", None)):
             return self._adopt(learner.learn(replace(examples, target=target, weights=weights)), labels)
 
-    def as_learner(self) -> registry.Learner:
-        """The learner with these options, which takes `Examples` and needs no scikit-learn."""
-        return registry.create(self.learner_name, self._options())
+    def as_learner(self, left_out: Collection[str] = ()) -> registry.Learner:
+        """The learner with these options, which takes `Examples` and needs no scikit-learn.
+
+        It is not told to ignore the columns that are `left_out` already.
+        """
+        options = self._options()
+        if left_out and isinstance(ignored := options.get("ignore"), str | list | tuple):
+            names = [ignored] if isinstance(ignored, str) else ignored
+            options["ignore"] = tuple(name for name in names if name not in left_out)
+        return registry.create(self.learner_name, options)
 
     def _options(self) -> dict[str, Any]:
-        """The learner's options. Where it runs is none of them."""
-        return {name: value for name, value in self.get_params().items() if name != "n_jobs"}
+        """The learner's options. Where it runs and how tables are read are none of them."""
+        return {name: value for name, value in self.get_params().items() if name not in ("n_jobs", "types")}
 
     def _adopt(self, model: Model, labels: NDArray[Any]) -> Self:
         self.model_ = model
         self.rules_ = list(model.rules)
         self.n_conditions_ = model.n_conditions
-        self.n_features_in_ = len(model.space)
+        self.left_out_ = dict(model.origin.left_out)
+        self.n_features_in_ = len(model.inputs)
         self._label_order = np.argsort(labels, kind="stable")
         self._labels = labels
         self.classes_ = labels[self._label_order]
         if model.origin.has_header:
-            self.feature_names_in_ = np.array(model.space.names, object)
+            self.feature_names_in_ = np.array(model.inputs, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
@@ -159,36 +183,31 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if isinstance(X, Examples):
             given = X.space.names
-            names = self._names(given, X.origin.has_header or set(self.model_.space.names) <= set(given))
+            names = self._names(given, X.origin.has_header or set(self.model_.tested.names) <= set(given))
             return replace(X, columns=tuple(map(Column.renamed, X.columns, names)))
         own, series = named_series(X)
         if own is not None and len(set(own)) < len(own):
             frame_sheet(X).named_like(self.model_.origin, False)  # Refuses a name that could mean either.
         names = self._names(column_names(own, len(series)), own is not None)
-        needed = [*map(Vocabulary(names).find, self.model_.tested.names)] or [0]
+        attributes = self.model_.space if whole else self.model_.tested
+        needed = [*map(Vocabulary(names).find, attributes.names)] or [0]
         # If one is absent, the message lists all that there are.
-        kept = range(len(names)) if whole or None in needed else set(needed)
-        return from_frame({name: series[at] for at, name in enumerate(names) if at in kept})
+        kept = range(len(names)) if None in needed else set(needed)
+        sheet = frame_sheet({name: series[at] for at, name in enumerate(names) if at in kept})
+        return rows_to_predict(sheet, self.model_, attributes)
 
     def _names(self, given: Sequence[str], named: bool) -> Sequence[str]:
         """A table's own names if the model can go by them, and else the model's, by position."""
-        names = self.model_.space.names
-        if named and (self.model_.origin.has_header or set(names) <= set(given)):
+        model = self.model_
+        has_tested = bool(len(model.tested)) and set(model.tested.names) <= set(given)
+        if named and (model.origin.has_header or has_tested):
             return given
-        if len(given) != len(names):
+        if len(given) != len(model.inputs):
             raise DiavError(
                 f"X has {len(given)} features, but {type(self).__name__} "
-                f"is expecting {len(names)} features as input."
+                f"is expecting {len(model.inputs)} features as input."
             )
-        return names
-
-    @staticmethod
-    def _checked(examples: Examples) -> Examples:
-        if not examples.columns:
-            raise DiavError(
-                "X has 0 feature(s) (shape=(0, 0)) while a minimum of 1 is required. Add a column."
-            )
-        return examples
+        return model.inputs
 
 
 def restored(saved: SavedModel) -> RuleClassifier:
@@ -219,19 +238,26 @@ def _classes(y: Any, name: str | None = None) -> tuple[NDArray[Any], Column]:
     rows = example_of[present]
     labels = np.asarray(y.take(rows) if hasattr(y, "take") else [y[row] for row in rows.tolist()])
     codes = np.cumsum(example_of >= 0) - 1
-    return labels, Column.from_codes(
-        name, [column.attribute.values[code] for code in present], codes[column.data]
-    )
+    target = Column.from_codes(name, [column.attribute.values[code] for code in present], codes[column.data])
+    are_text = any(isinstance(label, str) for label in labels.tolist())
+    kind = "" if are_text else label_type(target.attribute.values)
+    if kind == "int" and labels.dtype.kind == "f":
+        kind = "float"
+    return labels, target.formatted(target.attribute.word_format._replace(label_type=kind))
 
 
 def _own_classes(target: Column) -> tuple[NDArray[Any], Column]:
     """The same for a table's own class column, in which a row may have no class."""
     codes, rows = np.unique(target.data, return_index=True)
     firsts = np.sort(rows[codes >= 0])
-    labels, few = _classes(target.take(firsts).words(), target.name)
+    _, few = _classes(target.take(firsts).words(), target.name)
+    attribute = replace(few.attribute, format=target.attribute.format)
+    labels = np.array(attribute.typed_values)
     recoded = np.full(len(target.attribute.values) + 1, -1)  # The last entry serves the code -1.
     recoded[target.data[firsts]] = few.data
-    return labels, Column.from_codes(target.name, few.attribute.values, recoded[target.data])
+    return labels, Column.from_codes(target.name, attribute.values, recoded[target.data]).formatted(
+        attribute.format
+    )
 
 
 def _weights(sample_weight: ArrayLike) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """Sums of products and voting learners as scikit-learn classifiers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from sklearn.utils.validation import check_is_fitted
@@ -10,7 +10,7 @@ from diav.committee import Committee
 from diav.core.examples import Examples
 from diav.core.graded import GradedConcept
 from diav.estimators.base import RuleClassifier
-from diav.formats.frames import from_frame
+from diav.formats.frames import from_frame, training_rows
 from diav.learn.ballot import Ballot
 from diav.learn.exact import MOST_COVERS, Covers
 from diav.learn.psop import ProbabilisticSOP
@@ -43,7 +43,9 @@ class SOPClassifier(RuleClassifier):
 
     def all_covers(self, X: Any, y: Any = None, most: int = MOST_COVERS) -> dict[str, Covers]:
         """For each class but the default, every cover of its rows by the fewest rules. It needs no `fit`."""
-        return SOP(**self.get_params()).all_covers(X if isinstance(X, Examples) else from_frame(X, y), most)
+        if not isinstance(X, Examples):
+            X = replace(training_rows(X, self.types), target=from_frame({}, y).target)
+        return SOP(**self._options()).all_covers(X, most)
 
 
 class _BallotClassifier(RuleClassifier):

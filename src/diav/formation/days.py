@@ -1,26 +1,14 @@
-"""Dates as days since 1970. Their means are dates, which those of numbers such as 20240131 are not."""
+"""Dates in a hierarchy, which counts them in days since 1970."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from diav.core.moments import in_utc, moment_number, quantity_text
-from diav.formats.dates import read_date
+from diav.core.schema.dates import DAY, DateFormat
 
-DAY = 86_400
 _EPOCH = datetime(1970, 1, 1)
-
-
-def days_of(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The days for a column of `YYYYMMDD.hhmmss`, with NaN in its gaps."""
-    known = np.abs(numbers) < 1e8
-    digits = np.round(np.where(known, numbers, 0) * 1e6).astype(np.int64)
-    month, day, hour, minute, second = (digits // 100**place % 100 for place in range(4, -1, -1))
-    months = ((digits // 10**10 - 1970) * 12 + month - 1).astype("datetime64[M]")
-    whole = months.astype("datetime64[D]").astype(np.int64) + day - 1
-    return np.where(known, (whole * DAY + hour * 3600 + minute * 60 + second) / DAY, np.nan)
 
 
 def days_in(item: Any, words: bool) -> float | None:
@@ -28,7 +16,11 @@ def days_in(item: Any, words: bool) -> float | None:
     if isinstance(item, np.datetime64):
         item = item.astype("datetime64[s]").item()
     elif words and isinstance(item, str) and item[:4].isdigit():
-        item = read_date(item)
+        try:
+            seconds = DateFormat().read(item)
+        except ValueError:
+            return None
+        return None if seconds is None else seconds / DAY
     if not isinstance(item, date):
         return None
     moment = in_utc(item) if isinstance(item, datetime) else datetime.combine(item, time())
@@ -42,7 +34,7 @@ def moment_after(days: float, grain: int) -> datetime:
 
 def moment_text(moment: datetime) -> str:
     """A moment as rules spell it."""
-    return quantity_text(moment_number(moment), dated=True)
+    return quantity_text(moment_number(moment))
 
 
 def like(moment: datetime, sample: Any) -> Any:

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.schema.cells import cell_text
+from diav.core.schema.dates import DAY
 from diav.core.words import name_text, number_text, value_text
 from diav.formation.counts import KNOWN, Counts
-from diav.formation.days import DAY, moment_after, moment_text
+from diav.formation.days import moment_after, moment_text
 from diav.formation.stream import Encoder, Field
-from diav.formats.frames import cell_text
 
 MOST_PHRASES, MOST_VALUES, ROOM = 3, 3, 72
 SLIGHT = 0.1

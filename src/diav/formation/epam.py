@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.schema.cells import cell_text
 from diav.core.words import MISSING, name_text, number_text, value_text
 from diav.formation.cells import Cell, cells_of, checked, padded
 from diav.formation.counts import Counts, most_nodes
@@ -14,7 +15,6 @@ from diav.formation.days import moment_after, moment_text
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.resemblance import Chooser
 from diav.formation.stream import Rows
-from diav.formats.frames import cell_text
 from diav.learn.options import check_count, option
 
 DEEPEST_CUT = 40

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from diav.core.column import Column
 from diav.core.examples import Examples
 from diav.core.moments import moment_number
+from diav.core.schema.cells import cell_text, is_missing
 from diav.formation.days import like
 from diav.formation.hierarchy import Hierarchy
 from diav.formation.stream import Record, as_records, components, is_number
-from diav.formats.frames import cell_text, column_from, is_missing, library_of
+from diav.formats.frames import column_from, library_of
 
 Filling = tuple[NDArray[np.intp], list[Any]]
 

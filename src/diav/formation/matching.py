@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.schema.cells import cell_text, is_missing
 from diav.formation.counts import KNOWN, MEAN
 from diav.formation.hierarchy import ACUITY, ROOT, Hierarchy
 from diav.formation.stream import LARGEST, Record, components, flattened, is_number
-from diav.formats.frames import cell_text, is_missing
 
 STRANGE = 12.0
 """The cost of a cell that a concept's component has never had, and the most that any cell costs."""

@@ -14,9 +14,11 @@ from diav.core.attribute import Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError, unknown
 from diav.core.examples import Examples
+from diav.core.schema.cells import cell_text, is_missing
+from diav.core.schema.dates import DAY
 from diav.core.words import to_number
-from diav.formation.days import DAY, days_in, days_of
-from diav.formats.frames import cell_text, column_from, column_names, is_missing, named_series
+from diav.formation.days import days_in
+from diav.formats.frames import column_from, column_names, named_series
 from diav.jit.progress import report
 
 Value = str | int | bool
@@ -213,7 +215,7 @@ class Encoder:
     def _column(self, known: Field, column: Column, series: Any, grow: bool) -> tuple[Any, Any]:
         """Each row's feature, and each row's number if any has one."""
         if column.is_numeric and column.attribute.dated and self._takes_dates(known, grow):
-            self._date(known, days := days_of(column.data), grow)
+            self._date(known, days := column.data / DAY, grow)
             return -1, days
         if column.is_numeric and not known.coded and (grow or known.quantity >= 0):
             if grow and not column.gaps().all():

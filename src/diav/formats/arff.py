@@ -5,30 +5,24 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.column import Column
+from diav.core.column import Column, quantities_at
 from diav.core.errors import DiavError, unknown
-from diav.core.moments import in_utc
+from diav.core.moments import has_times, moment_number
+from diav.core.schema.cells import MISSING_WORDS
 from diav.core.words import to_number
-from diav.formats import dates, infer
-from diav.formats.cells import (
-    Cells,
-    Field,
-    Numerals,
-    Untyped,
-    cells_in,
-    check_width,
-    distinct_names,
-)
+from diav.formats.cells import BLANK, Cells, Field, Written, check_width, distinct_names
+from diav.formats.declared import declared_numbers, declared_words
+from diav.formats.java_dates import read_java_date
 from diav.formats.join import joined_rows
-from diav.formats.sheet import LineOf, Sheet, at_lines
-from diav.formats.split import Columns, Dialect, Row, exact_columns, line_start, lines_of, ragged, split
+from diav.formats.sheet import Sheet, at_lines
+from diav.formats.split import Dialect, LineOf, Row, columns_of, line_start, lines_of, ragged, split
+from diav.formats.word_inference import in_natural_order
 from diav.jit.progress import report
 
 MOST_SPARSE_CELLS = 2_000_000_000
@@ -36,32 +30,11 @@ MOST_SPARSE_CELLS = 2_000_000_000
 
 _TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[{}]|%.*|[^\s,{}%'"][^\s,{}%]*|['"]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_RARE_ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "v": "\v", "u001E": "\x1e"}
 _NUMERIC = ("numeric", "real", "integer")
-_DATE_FIELDS = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-    "HH": "%H",
-    "H": "%H",
-    "hh": "%I",
-    "h": "%I",
-    "mm": "%M",
-    "ss": "%S",
-    "SSS": "%f",
-    "a": "%p",
-    "EEEE": "%A",
-    "EEE": "%a",
-    "Z": "%z",
-    "X": "%z",
-    "XXX": "%z",
-    "z": "%Z",
-}
 _DAY, _MOMENT = "yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss"
+_EPOCH = "\ufdd2"
+"""Stands for the date that a sparse row omits, whatever its pattern."""
 _GAP = "\ufdd1"
 """Stands for a bare `?` once quotes are gone, since `'?'` is a word."""
 
@@ -105,7 +78,13 @@ def _tokens(text: str, line: int) -> list[str]:
 def _word(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+    return re.sub(r"\\([0-3][0-7]{2}|[0-7]{1,2}|u001E|.)", _unescaped, token[1:-1])
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    """An escape as Java's tokenizer reads it, which allows octal codes."""
+    code = match[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else (_ESCAPES | _RARE_ESCAPES).get(code, code)
 
 
 def _header(data: bytes) -> tuple[str, list[_Declaration], int]:
@@ -133,6 +112,9 @@ def _header(data: bytes) -> tuple[str, list[_Declaration], int]:
 
 
 def _declaration(tokens: list[str], line: int) -> _Declaration:
+    # Weka lets an attribute have a weight, which only some of its own learners use.
+    if len(tokens) > 4 and tokens[-3::2] == ["{", "}"] and to_number(tokens[-2]) is not None:
+        tokens = tokens[:-3]
     if len(tokens) < 2 or (tokens[1] == "{" and ("}" not in tokens or tokens.count("{") > 1)):
         raise DiavError(
             "write an attribute as `@attribute NAME numeric` or `@attribute NAME {a, b}`.", line=line
@@ -146,7 +128,7 @@ def _declaration(tokens: list[str], line: int) -> _Declaration:
     return _Declaration(name, kind, [_word(token) for token in tokens[2:]])
 
 
-_Body = tuple[Columns, LineOf, NDArray[np.float64] | None]
+_Body = tuple[Sequence[Written], LineOf, NDArray[np.float64] | None]
 
 
 def _plain_rows(data: bytes, declarations: list[_Declaration], first_line: int) -> _Body | None:
@@ -156,7 +138,7 @@ def _plain_rows(data: bytes, declarations: list[_Declaration], first_line: int) 
         data = data[:start] + re.sub(rb"%(?<![^\r\n]%)[^\r\n]*", b"", data[start:])
     if any(data.find(mark, start) >= 0 for mark in (b"{", b'"', b"\\", b"%")) or any(
         declaration.type == "string"
-        or any(word in infer.BLANK or word != word.strip() for word in declaration.details)
+        or any(word in BLANK or word != word.strip() for word in declaration.details)
         for declaration in declarations
     ):
         return None
@@ -187,9 +169,9 @@ def _rows(data: bytes, declarations: list[_Declaration], first_line: int) -> _Bo
                     raise ragged(line, len(words), width)
                 lines.append(line)
 
-    dense, row_of = exact_columns(dense_rows(), width)
+    dense, row_of = columns_of(dense_rows(), width)
     rows = np.array([*map(row_of, range(len(dense[0])))], np.intp)
-    columns: Columns = [sparse.column(at, cells, rows, len(lines)) for at, cells in enumerate(dense)]
+    columns = [sparse.column(at, cells, rows, len(lines)) for at, cells in enumerate(dense)]
     return columns, lines.__getitem__, np.array(weights) if set(weights) - {1.0} else None
 
 
@@ -230,48 +212,44 @@ class _SparseRows:
         known, listed = self.declarations[at], self.listed.pop(at, {})
         # A sparse row omits zeros, and a nominal attribute's zero is its first value.
         zero = known.details[0] if known.type == "nominal" and known.details else "0"
+        zero = _EPOCH if known.type == "date" else zero
         omitted = [zero] * (len(listed) + len(dense) < rows)
-        cells = Cells.of([*omitted, *dense.words, *listed.values()])
+        cells = Cells.of([*omitted, *dense.items, *listed.values()])
         codes = np.zeros(rows, cells.codes.dtype)
         codes[dense_rows] = cells.codes[len(omitted) :][dense.codes]
-        codes[list(listed)] = cells.codes[len(omitted) + len(dense.words) :]
-        return Cells(cells.words, codes)
+        codes[list(listed)] = cells.codes[len(omitted) + len(dense.items) :]
+        return Cells(cells.items, codes)
 
 
-def _field(declaration: _Declaration, source: Untyped) -> Field:
-    name = declaration.name
-    if isinstance(source, Numerals) and declaration.type in _NUMERIC:
-        return infer.declared_numbers(name, source)
-    if isinstance(source, Numerals) and source.note and " ".join(declaration.details) in ("", _DAY, _MOMENT):
-        return source if declaration.type == "date" else _field(declaration, source.cells())
-    cells = cells_in(source)
+def _field(declaration: _Declaration, source: Written) -> Field:
+    name, pattern = declaration.name, " ".join(declaration.details)
+    if not isinstance(source, Cells):
+        if declaration.type in _NUMERIC:
+            return declared_numbers(name, source)
+        is_iso = declaration.type == "date" and pattern in ("", _DAY, _MOMENT)
+        if is_iso and (seconds := source.plain_dates()) is not None:
+            return Column.from_numbers(name, seconds, dated=True)
+    cells = source.cells()
     if declaration.type == "string":
-        return infer.in_natural_order(
-            name, [None if word == _GAP else word for word in cells.words], cells.codes
-        )
-    gap = next(word for word in ("?", *sorted(infer.GAPS), _GAP) if word not in declaration.details)
-    cells = cells.respelled(gap if word == _GAP else word for word in cells.words)
+        return in_natural_order(name, [None if word == _GAP else word for word in cells.items], cells.codes)
+    gap = next(word for word in ("?", *sorted(MISSING_WORDS), _GAP) if word not in declaration.details)
+    cells = replace(cells.respelled(gap if word == _GAP else word for word in cells.items), untyped=True)
     if declaration.type == "nominal":
-        return infer.declared_words(name, cells, declaration.details)
+        return declared_words(name, cells, declaration.details)
     if declaration.type in _NUMERIC:
-        return infer.declared_numbers(name, cells)
-    moments = [None if word == "?" else _date(word, declaration, cells) for word in cells.words]
-    return Numerals(dates.date_numbers(moments)[cells.codes], lambda: cells, dates.NOTE)
+        return declared_numbers(name, cells)
+    moments = [_seconds(word, name, pattern, cells) for word in cells.items]
+    return quantities_at(name, np.array([*moments, np.nan]), cells.codes, True, None)
 
 
-def _date(word: str, declaration: _Declaration, cells: Cells) -> datetime:
-    """A date in the attribute's format, which is that of Java's `SimpleDateFormat`."""
-    java = " ".join(declaration.details)
-    pattern = re.sub(
-        r"'([^']*)'|([A-Za-z])\2*", lambda part: part[1] or _DATE_FIELDS.get(part[0], part[0]), java
-    )
+def _seconds(word: str, name: str, pattern: str, cells: Cells) -> float:
+    if word.strip() in ("?", _EPOCH):
+        return 0.0 if word == _EPOCH else np.nan
     try:
-        return in_utc(datetime.strptime(word, pattern) if java else datetime.fromisoformat(word))
+        return moment_number(read_java_date(word.strip(), pattern))
     except (ValueError, OverflowError, re.error):
-        expected = java or "yyyy-MM-dd'T'HH:mm:ss"
-        raise cells.error(
-            word, f"{word!r} in {declaration.name!r} is not a date like {expected}. Correct it."
-        ) from None
+        expected = pattern or "yyyy-MM-dd'T'HH:mm:ss"
+        raise cells.error(word, f"{word!r} in {name!r} is not a date like {expected}. Correct it.") from None
 
 
 def _quoted(text: str) -> str:
@@ -284,7 +262,9 @@ def _quoted(text: str) -> str:
 def _type_text(column: Column) -> str:
     attribute = column.attribute
     if attribute.dated:
-        return f"date {_quoted(_MOMENT if dates.has_times(column.data) else _DAY)}"
+        return f"date {_quoted(_MOMENT if has_times(column.data) else _DAY)}"
+    if attribute.scale is not float:
+        attribute = column.discrete().attribute
     return "{" + ",".join(map(_quoted, attribute.values)) + "}" if attribute.numbers is None else "numeric"
 
 

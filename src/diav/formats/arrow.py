@@ -30,9 +30,17 @@ def to_numpy(array: Any, dtype: DTypeLike, gap: object = 0, into: DTypeLike | No
         place = values[start : (start := start + len(chunk))]
         place[:] = view
         if chunk.null_count:
-            nulls = np.unpackbits(~np.frombuffer(chunk.buffers()[0], np.uint8), bitorder="little").view(bool)
-            place[np.flatnonzero(nulls[chunk.offset : chunk.offset + len(chunk)])] = gap
+            place[np.flatnonzero(nulls(chunk))] = gap
     return values
+
+
+def nulls(array: Any) -> NDArray[np.bool_]:
+    """Which rows of an array of one piece are null."""
+    if not array.null_count:
+        return np.zeros(len(array), bool)
+    first_byte, skipped = divmod(array.offset, 8)
+    valid = np.frombuffer(array.buffers()[0], np.uint8)[first_byte : first_byte + len(array) // 8 + 2]
+    return np.unpackbits(~valid, bitorder="little").view(bool)[skipped : skipped + len(array)]
 
 
 def empty(length: int, dtype: DTypeLike) -> NDArray[Any]:

@@ -1,158 +1,120 @@
-"""A column's cells as they were written, before anything is decided about their type."""
+"""A source's columns as they were written, before anything is decided about their types."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.column import Column, code_type, looked_up
-from diav.core.errors import DiavError
-from diav.formats import dates
+from diav.core.errors import CellError, DiavError
+from diav.core.schema.cells import cell_text, is_missing
+
+if TYPE_CHECKING:
+    from diav.formats.arrow_column import ArrowColumn
 
 MOST_COLUMNS = 500_000
 MOST_EMPTY_CELLS = 30_000_000
 """Of those that a workbook or an Orange file leaves out. Tables are dense, so each takes memory."""
+LONG = 4096
+"""From this many rows on, Arrow's hashing and casting repay what they cost to start."""
+BLANK = frozenset(["", "?"])
 
 Rows = NDArray[Any] | slice
 
 
-class CellError(DiavError):
-    """A fault in one row of a column. Whoever knows the file turns the row into a line."""
-
-    def __init__(self, message: str, row: int = 0) -> None:
-        super().__init__(message)
-        self.row = row
-
-
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Text held as `words[code]` for each row, so that work is done once per word. Every word is used."""
+    """A column held as `items[code]` for each row, so that work is done once per item. Every item is used.
 
-    words: list[str]
+    An item is text or, from a workbook or a frame, any scalar.
+    """
+
+    items: list[Any]
     codes: NDArray[Any]
+    untyped: bool = False
+    """Whether it comes from a file of text, which cannot say whether `12` is a number."""
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Cells":
-        """Cells from each row's text."""
-        code = {word: code for code, word in enumerate(dict.fromkeys(texts))}
-        return cls(list(code), np.fromiter(map(code.__getitem__, texts), code_type(len(code)), len(texts)))
+    def of(cls, cells: Sequence[Any]) -> "Cells":
+        """Cells from each row's item."""
+        code = {item: code for code, item in enumerate(dict.fromkeys(cells))}
+        return cls(list(code), np.fromiter(map(code.__getitem__, cells), code_type(len(code)), len(cells)))
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def respelled(self, words: Iterable[str]) -> "Cells":
-        """The cells with each word replaced. Words that become equal are merged."""
-        new = list(words)
-        if new == self.words:
-            return self
+    def cells(self) -> "Cells":
+        """Itself, as an `ArrowColumn` would give it."""
+        return self
+
+    def respelled(self, items: Iterable[Any]) -> "Cells":
+        """The cells with each item replaced. Those that become equal are merged."""
+        new = list(items)
+        if len(set(new)) == len(new):
+            return replace(self, items=new)
         merged = Cells.of(new)
-        distinct = len(merged.words) == len(new)
-        return Cells(merged.words, self.codes if distinct else looked_up(merged.codes, self.codes))
+        return replace(self, items=merged.items, codes=looked_up(merged.codes, self.codes))
+
+    def texts(self) -> "Cells":
+        """The cells as text, empty where they are missing."""
+        if set(map(type, self.items)) <= {str}:
+            return self
+        return self.respelled("" if is_missing(item) else cell_text(item) for item in self.items)
+
+    def rows_as_text(self) -> list[str]:
+        """Each row's cell as text."""
+        texts = self.texts()
+        return [texts.items[code] for code in texts.codes.tolist()]
 
     def tidied(self) -> "Cells":
-        """The cells without the differences that nobody can see."""
-        return self.respelled(tidy_all(self.words))
+        """The cells as text, without the differences that nobody can see."""
+        texts = self.texts()
+        return texts.respelled(tidy_all(texts.items))
 
     def take(self, rows: Rows) -> "Cells":
         """The cells of some rows."""
         codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.words)) > 0
-        words = [word for word, is_used in zip(self.words, used.tolist(), strict=True) if is_used]
-        return Cells(words, looked_up((used.cumsum() - 1).astype(code_type(len(words))), codes))
+        used = np.bincount(codes, minlength=len(self.items)) > 0
+        items = [item for item, is_used in zip(self.items, used.tolist(), strict=True) if is_used]
+        renumbered = (used.cumsum() - 1).astype(code_type(len(items)))
+        return replace(self, items=items, codes=looked_up(renumbered, codes))
 
-    def holds(self, word: str) -> NDArray[np.bool_]:
-        """Which rows hold a word."""
-        return np.asarray(self.codes == (self.words.index(word) if word in self.words else -1))
+    def holds(self, item: object) -> NDArray[np.bool_]:
+        """Which rows hold an item."""
+        return np.asarray(self.codes == (self.items.index(item) if item in self.items else -1))
 
-    def error(self, word: str, message: str) -> CellError:
-        """An error at the first row that holds a word."""
-        return CellError(message, int(self.holds(word).argmax()))
+    def may_hold(self, word: str) -> NDArray[np.bool_]:
+        """Which rows hold a word, with or without spaces around it."""
+        codes = [code for code, item in enumerate(self.items) if type(item) is str and item.strip() == word]
+        return np.isin(self.codes, codes) if codes else np.zeros(len(self), bool)
 
+    def row_of(self, item: object) -> int:
+        """The first row that holds an item."""
+        return int(self.holds(item).argmax())
 
-@dataclass(frozen=True, eq=False)
-class Numerals:
-    """Cells that are already known to be quantities. Their text is worked out only if it is asked for."""
-
-    values: NDArray[Any]
-    """Each row's number or, with `codes`, each word's. They are floats, or the integers of a typed source."""
-    cells: Callable[[], Cells]
-    note: str = ""
-    texts: Callable[[], Any] | None = None
-    """Gives each row's text as an Arrow array, if a long file holds it."""
-    codes: NDArray[Any] | None = None
-
-    def __len__(self) -> int:
-        return len(self.values if self.codes is None else self.codes)
-
-    @property
-    def numbers(self) -> NDArray[Any]:
-        """Each row's number."""
-        return self.values if self.codes is None else looked_up(self.values, self.codes)
-
-    def column(self, name: str) -> Column:
-        """The cells as a column of numbers or of dates."""
-        each = Column.from_numbers(name, self.values, self.note == dates.NOTE)
-        return each if self.codes is None else Column(each.attribute, looked_up(each.data, self.codes))
-
-    def take(self, rows: Rows) -> "Numerals":
-        """The cells of some rows."""
-        whole = self.texts
-        texts = None if whole is None else lambda: whole().take(np.arange(len(self))[rows])
-        return Numerals(self.numbers[rows], lambda: self.cells().take(rows), self.note, texts)
+    def error(self, item: object, message: str) -> CellError:
+        """An error at the first row that holds an item."""
+        return CellError(message, self.row_of(item))
 
 
-@dataclass(frozen=True, eq=False)
-class Ids:
-    """Many words that are known to be nearly all different. They are seldom wanted, so they wait too."""
-
-    rows: int
-    opened: Callable[[], Cells | Column]
-    """Gives the cells of a text, or the column of a typed source."""
-    last: str = ""
-
-    def __len__(self) -> int:
-        return self.rows
-
-    def take(self, rows: Rows) -> "Ids":
-        """The cells of some rows."""
-        return Ids(len(np.empty(self.rows, bool)[rows]), lambda: self.opened().take(rows))
-
-    def cells(self) -> Cells:
-        """The cells, if the source is a text."""
-        return cast(Cells, self.opened())
-
-
-@dataclass(frozen=True, eq=False)
-class Verbatim(Column):
-    """A numeric column whose words are its source's own: `1.50`, or all the digits of a long integer."""
-
-    spelled: Callable[[], Column]
-    texts: Callable[[], Any] | None = None
-    """As in `Numerals`."""
-
-    def discrete(self) -> Column:
-        return self.spelled().renamed(self.name)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Its source stays behind when it is pickled."""
-        return Column, (self.attribute, self.data)
-
-    def take(self, rows: Rows) -> Column:
-        return Verbatim(self.attribute, self.data[rows], lambda: self.spelled().take(rows))
-
-
-Untyped = Cells | Numerals | Ids
-Field = Untyped | Column
+Written: TypeAlias = "Cells | ArrowColumn"
+Field: TypeAlias = "Cells | ArrowColumn | Column"
 """A column of a source. It is a `Column` if the source declares its type."""
 
 
-def cells_in(source: Untyped) -> Cells:
-    """A column's text."""
-    return source if isinstance(source, Cells) else source.cells()
+def cells_in(field: Field) -> Cells:
+    """Any field's distinct cells."""
+    if not isinstance(field, Column):
+        return field.cells()
+    discrete = field.discrete()
+    items = [*discrete.attribute.values, None]
+    return Cells(items, np.where(discrete.gaps(), len(items) - 1, discrete.data.astype(np.intp))).take(
+        slice(None)
+    )
 
 
 def check_width(columns: int, line: int | None = None) -> None:
@@ -178,6 +140,19 @@ def tidy_all(texts: Sequence[str]) -> list[str]:
     whole = "".join(texts)
     plain = whole.isascii() and "\0" not in whole and "\r" not in whole
     return list(map(str.strip if plain else tidy, texts))
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would take a cell of a CSV file for a formula, but for any `'` before it."""
+    bare = text.lstrip("' \t\r\n")
+    if len(bare) < 2 or bare[0] not in "=+-@":
+        return False
+    return not re.fullmatch(r"[+-](?:[0-9., ]+(?:%|[eE][+-]?[0-9]+)?|inf)|[+/-]+", bare)
+
+
+def unguarded(text: str) -> str:
+    """Text without the apostrophe that keeps a spreadsheet from running it."""
+    return text[1:] if text.startswith("'") and is_formula(text) else text
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -12,9 +12,8 @@ from diav.core.errors import DiavError, count_text, listing, located, unknown
 from diav.core.examples import Examples
 from diav.core.rule import Rule
 from diav.core.space import Space
-from diav.formats.cells import tidy
+from diav.formats.cells import BLANK, tidy
 from diav.formats.files import FilePath, check_writable, source_name, write_text
-from diav.formats.infer import BLANK
 from diav.formats.manual_concept import rules_text
 from diav.formats.manual_examples import examples_text
 from diav.formats.pla import pla_text

@@ -2,21 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from diav.core.column import Column
 from diav.core.errors import DiavError
-from diav.core.words import to_number
-from diav.formats import numerals
-from diav.formats.cells import Cells, Ids, Untyped, cells_in
-from diav.formats.join import joined_rows
-from diav.formats.layout import find_layout, sheet_from
+from diav.formats.cells import Cells, unguarded
+from diav.formats.inference import Context
+from diav.formats.layout import Layout, find_layout, sheet_from
 from diav.formats.orange import find_headings, read_orange
 from diav.formats.sheet import Hints, Sheet
-from diav.formats.split import LONGEST_LINE, Dialect, first_rows, line_start, rows_of, split
+from diav.formats.split import LINE_END, LONGEST_LINE, Dialect, Row, first_rows, line_start, rows_of, split
 
 HEADERLESS_ENDINGS = (".data", ".test", ".train", ".cases")
 
@@ -38,20 +35,34 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     if data.startswith(b'"') and _lacks_index_name([cells for _, cells in sample]):
         sample[0][1].insert(0, "")
     layout = find_layout(sample, hints, ending not in HEADERLESS_ENDINGS)
-    if layout.start == len(sample):
+    body_line = _body_line(layout, sample, hints)
+    columns, line_of = split(data, dialect, layout.width, body_line, sample[layout.start :])
+    if not len(columns[0]):
         raise DiavError("the table has a header but no rows. Add a row for each example.", line=sample[-1][0])
-    if layout.decimal is None and separator == ";":
-        layout = replace(layout, decimal=numerals.EITHER)
-    dialect = replace(dialect, decimal=layout.decimal)
-    columns, line_of = split(data, dialect, layout.width, sample[layout.start][0])
-    columns = list(map(_without_guards, columns))
     if layout.header:
-        layout = replace(layout, header=list(map(_unguarded, layout.header)))
+        layout = replace(layout, header=list(map(unguarded, layout.header)))
     last = columns[-1]
     # C4.5 lets a row end in a period.
-    if ending in HEADERLESS_ENDINGS and isinstance(last, Cells) and all(w.endswith(".") for w in last.words):
-        columns[-1] = last.respelled(word[:-1] for word in last.words)
-    return sheet_from(layout, columns, line_of, hints)
+    if ending in HEADERLESS_ENDINGS and isinstance(last, Cells):
+        words = [word.rstrip() for word in last.items]
+        if all(word.endswith(".") for word in words):
+            columns[-1] = last.respelled(word[:-1] for word in words)
+    return sheet_from(layout, columns, line_of, hints, _context(layout.proven_decimal, separator))
+
+
+def _body_line(layout: Layout, sample: Sequence[Row], hints: Hints) -> int:
+    """The line at which the rows start. Among rows to predict, one with no value counts too."""
+    if layout.start < len(sample) and not (hints.every_row and layout.header):
+        return sample[layout.start][0]
+    line, cells = sample[layout.start - 1]
+    return line + 1 + len(LINE_END.findall(" ".join(cells).encode()))
+
+
+def _context(proven_decimal: str | None, separator: str) -> Context:
+    """Where commas part the cells, one column's decimal comma says little of another's `1,234`."""
+    if proven_decimal == "." or (proven_decimal and separator != ","):
+        return Context(decimal=proven_decimal, proven=True)
+    return Context(decimal="" if separator == ";" or proven_decimal else ".")
 
 
 def _separator(data: bytes, first_line: int) -> str:
@@ -84,39 +95,3 @@ def _lacks_index_name(rows: Sequence[list[str]]) -> bool:
         and all(len(row) == len(rows[0]) + 1 and row[-1] for row in body[:5])
     )
     return longer and len({row[0] for row in body}) == len(body)
-
-
-def delimited_text(columns: Sequence[Column], separator: str) -> Iterator[str]:
-    """A header and rows, quoted as RFC 4180 asks, in pieces."""
-    needs_quotes = re.compile(r'[",;|\t\r\n]' if len(columns) > 1 else r'[",;|\s]').search
-
-    def spell(text: str) -> str:
-        text = _guarded(text)
-        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
-
-    yield separator.join(spell(column.name) for column in columns) + "\n"
-    yield from joined_rows(columns, spell, separator, as_written=True)
-
-
-def _guarded(text: str) -> str:
-    """Text for a CSV file, with an apostrophe before it if a spreadsheet would take it for a formula."""
-    return f"'{text}" if _is_formula(text) else text
-
-
-def _without_guards(column: Untyped) -> Untyped:
-    if isinstance(column, Ids):
-        return replace(column, opened=lambda: cells_in(_without_guards(column.cells())))
-    if isinstance(column, Cells) and "'" in "".join(column.words):
-        return column.respelled(map(_unguarded, column.words))
-    return column
-
-
-def _unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _is_formula(text) else text
-
-
-def _is_formula(text: str) -> bool:
-    bare = text.lstrip("' \t\r\n")
-    if len(bare) < 2 or bare[0] not in "=+-@":
-        return False
-    return to_number(bare) is None and not re.fullmatch(r"[+-][0-9., ]+%?|[+/-]+", bare)

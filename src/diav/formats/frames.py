@@ -1,45 +1,30 @@
-"""Data frames and arrays: pandas, polars, Arrow, NumPy and lists. Their text is taken as it is."""
+"""Data frames and arrays as fields: pandas, polars, Arrow, NumPy and lists."""
 
-import datetime
-import numbers
-import sys
-from collections.abc import Sequence
-from decimal import Decimal
-from enum import Enum
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import Any, cast
-from uuid import UUID
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from diav.core.attribute import Kind
-from diav.core.column import EXACT, FEW_WHOLE_NUMBERS, Column, code_type, distinct_numbers, looked_up
-from diav.core.errors import DiavError
+from diav.core.column import Column, looked_up
+from diav.core.errors import DiavError, listing
 from diav.core.examples import Examples, Origin
-from diav.core.moments import in_utc
-from diav.core.words import number_text
-from diav.formats import dates
-from diav.formats.cells import Cells, Ids, Numerals, Verbatim, check_width, distinct_names
-from diav.formats.infer import in_natural_order
-from diav.formats.sheet import Sheet, class_column
+from diav.formats.cells import LONG, Cells, Field, check_width, distinct_names
+from diav.formats.inference import Context, infer_classes
+from diav.formats.sheet import Sheet, Types
+from diav.formats.typed_columns import CellTypeError, are_long, array_column, as_it_is, category_column
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
 
-LONG = 4096
-"""From this many rows on, Arrow's hashing repays what it costs to start."""
-
-Typed = Column | Numerals | Ids
-
-
-class CellTypeError(DiavError, TypeError):
-    """A cell that is neither text nor a number. scikit-learn expects a `TypeError` for it."""
+T = TypeVar("T")
 
 
 def from_frame(
     X: Any, y: Any = None, weights: ArrayLike | None = None, names: Sequence[object] | None = None
 ) -> Examples:
-    """Examples with every column of `X` as an attribute, and the classes `y`.
+    """Examples with every column of `X` as an attribute, just as it is, and the classes `y`.
 
     `names` replace the frame's own. An array's columns are otherwise `x0`, `x1` and so on.
     """
@@ -52,7 +37,7 @@ def from_frame(
     target = None
     if y is not None:
         name = str(getattr(y, "name", None) or "class")
-        target, _ = class_column(name, _typed(name, y))
+        target = infer_classes(name, field_of(name, y), Context(typed=True)).column
     return Examples(
         tuple(columns),
         target,
@@ -61,23 +46,33 @@ def from_frame(
     )
 
 
+def training_rows(X: Any, types: Types | None = None) -> Examples:
+    """The rows that an estimator learns from, read as a table is: without ids, and with dates as dates."""
+    sheet = frame_sheet(X)
+    if not sheet.fields:
+        raise DiavError("X has 0 feature(s) (shape=(0, 0)) while a minimum of 1 is required. Add a column.")
+    examples = sheet.with_types(types).examples(False)
+    if not examples.columns:
+        reasons = listing(f"{name!r} ({why})" for name, why in examples.origin.left_out.items())
+        raise DiavError(f"every column is left out: {reasons}. Add another, or state one's type with types=.")
+    return replace(examples, origin=replace(examples.origin, inputs=examples.origin.columns))
+
+
 def column_from(name: str, values: Any) -> Column:
     """A column from a series, an array or a list."""
-    typed = _typed(name, values)
-    if isinstance(typed, Ids):
-        return cast(Column, typed.opened())
-    return typed if isinstance(typed, Column) else typed.column(name)
+    return as_it_is(name, field_of(name, values))
 
 
 def frame_sheet(frame: Any) -> Sheet:
     """A frame or an array as a sheet."""
     own_names, series = named_series(frame)
     names = column_names(own_names, len(series))
-    fields = dict(zip(names, _each(_typed, names, series), strict=True))
+    fields = dict(zip(names, _each(field_of, names, series), strict=True))
     return Sheet(
         fields,
         Origin(has_header=own_names is not None),
         header=[*map(str, () if own_names is None else own_names)],
+        context=Context(typed=True),
     )
 
 
@@ -87,8 +82,8 @@ def column_names(given: Sequence[object] | None, count: int) -> list[str]:
     return [f"x{at}" for at in range(count)] if given is None else distinct_names(map(str, given))
 
 
-def _each(convert: Any, names: list[str], series: list[Any]) -> list[Any]:
-    def task(at: int) -> Any:
+def _each(convert: Callable[[str, Any], T], names: list[str], series: list[Any]) -> list[T]:
+    def task(at: int) -> T:
         if long:
             report("reading", at / len(names))
         return convert(names[at], series[at])
@@ -145,15 +140,19 @@ def _array(values: Any) -> NDArray[Any]:
     return np.asarray(values, object if isinstance(values, list | tuple) else None)
 
 
-def _typed(name: str, values: Any) -> Typed:
+def field_of(name: str, values: Any) -> Field:
+    """A series, an array or a list as a field."""
     library = library_of(values)
     if library == "pandas" and values.ndim == 1:
         return _from_pandas(name, getattr(values, "array", values))
-    if library == "polars" and hasattr(values, "dtype") and str(values.dtype) != "Object":
+    if library == "polars" and hasattr(values, "dtype"):
+        kind = str(values.dtype)
+        if kind == "Object" or kind.endswith("Int128"):  # Arrow has no such types.
+            return _from_numpy(name, np.fromiter(values, object, len(values)))
         # The order of a polars Categorical is an accident of its rows. An Enum's is declared.
-        return from_arrow(name, values.to_arrow(), declared=str(values.dtype).startswith("Enum"))
+        return _from_arrow(values.to_arrow(), declared=kind.startswith("Enum"))
     if library == "pyarrow" and hasattr(values, "type"):
-        return from_arrow(name, values)
+        return _from_arrow(values)
     array = _array(values)
     if array.shape[1:] not in ((), (1,)) or not array.ndim:
         raise DiavError(
@@ -162,10 +161,10 @@ def _typed(name: str, values: Any) -> Typed:
     return _from_numpy(name, array.reshape(-1))
 
 
-def _from_pandas(name: str, array: Any) -> Typed:
+def _from_pandas(name: str, array: Any) -> Field:
     dtype = array.dtype
     if dtype.name == "category":
-        return _categories(name, dtype.categories.tolist(), array.codes, dtype.ordered)
+        return category_column(name, dtype.categories.tolist(), array.codes, dtype.ordered)
     if hasattr(dtype, "numpy_dtype") and dtype.name == dtype.numpy_dtype.name:
         return _from_numpy(name, np.asarray(array))
     if getattr(dtype, "storage", None) == "python":
@@ -175,103 +174,51 @@ def _from_pandas(name: str, array: Any) -> Typed:
     if dtype.kind in "Mm" or hasattr(array, "__arrow_array__"):
         import pyarrow
 
-        return from_arrow(name, pyarrow.array(array))
+        return _from_arrow(pyarrow.array(array))
     return _from_numpy(name, np.asarray(array))
 
 
-def from_arrow(name: str, array: Any, declared: bool = True) -> Typed:
-    """An Arrow array as a field. A dictionary keeps its order if that is `declared`."""
+def _from_arrow(array: Any, declared: bool = True) -> Field:
+    """A dictionary keeps its order if that is `declared`."""
     import pyarrow as pa
 
-    from diav.formats import arrow, arrow_text
+    from diav.formats.arrow_column import ArrowColumn
 
-    def items() -> tuple[list[Any], NDArray[Any]]:
-        values, codes = arrow.coded(array)
-        return values.to_pylist(), codes
-
-    kind = array.type
-    if pa.types.is_dictionary(kind) and declared:
-        return _categories(name, *items(), kind.ordered)
-    # Integers that are short or few are quickest as they are. Others become floats in Arrow's memory.
-    whole = pa.types.is_integer(kind) and not array.null_count
-    if whole and (len(array) < 8 * LONG or len(array[:64].unique()) <= FEW_WHOLE_NUMBERS):
-        return _from_numpy(name, arrow.to_numpy(array, arrow.layout(kind)))
-    if pa.types.is_floating(kind) or pa.types.is_integer(kind):
-        floats = arrow.to_numpy(array, arrow.layout(kind), np.nan, np.float64)
-        if pa.types.is_integer(kind) and _are_long(floats):
-            return _long_integers(name, arrow.to_numpy(array, arrow.layout(kind)), np.isnan(floats))
-        return Numerals(floats, lambda: _cells(*items()))
-    if pa.types.is_date32(kind):
-        return from_arrow(name, array.cast(pa.timestamp("s")))
-    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
-        layout = f"{'datetime' if pa.types.is_timestamp(kind) else 'timedelta'}64[{kind.unit}]"
-        return _from_numpy(name, arrow.to_numpy(array, layout, "NaT"))
-    if arrow.is_text(array):
-        if len(array) >= LONG and arrow_text.are_ids(array):
-            return Ids(len(array), lambda: in_natural_order(name, *items()))
-        return in_natural_order(name, *items())
-    try:
-        return _from_objects(name, *items())
-    except pa.ArrowNotImplementedError:
-        return _from_objects(name, array.to_pylist(), np.arange(len(array)))
+    if pa.types.is_nested(array.type):
+        return Cells(array.to_pylist(), np.arange(len(array)))
+    if pa.types.is_string_view(array.type):
+        array = array.cast(pa.large_string())
+    return ArrowColumn(array, declaration=pa.field("", array.type) if declared else None)
 
 
-def _are_long(numbers: NDArray[Any]) -> bool:
-    return bool(np.fmax.reduce(numbers, initial=0) >= EXACT or np.fmin.reduce(numbers, initial=0) <= -EXACT)
-
-
-def _long_integers(name: str, integers: NDArray[Any], gaps: NDArray[np.bool_]) -> Column:
-    """Integers that floats cannot hold: words if rounding would merge any, unless they are measurements."""
-
-    def spelled() -> Column:
-        distinct, places = np.unique(integers[~gaps], return_inverse=True)
-        codes = np.full(len(gaps), -1)
-        codes[~gaps] = places
-        return Column.from_codes(name, [*map(cell_text, distinct.tolist())], codes, Kind.ORDERED)
-
-    try:
-        floats = np.where(gaps, np.nan, integers.astype(np.float64))
-    except OverflowError:
-        return spelled()
-    count = len(distinct_numbers(floats))
-    # Times in nanoseconds hardly repeat, and lose nothing that matters if two close ones become equal.
-    measured = count > max(100, np.count_nonzero(~gaps) / 2)
-    if not measured and not FEW_WHOLE_NUMBERS < count == len(set(integers[~gaps].tolist())):
-        return spelled()
-    return Verbatim(Column.from_numbers(name, floats).attribute, floats, spelled)
-
-
-def _from_numpy(name: str, array: NDArray[Any]) -> Typed:
+def _from_numpy(name: str, array: NDArray[Any]) -> Field:
     kind = array.dtype.kind
     if kind == "c":
         raise DiavError(f"Complex data not supported: {name!r}. Split it into two real columns.")
-    if kind in "iuf":
-        array = np.ascontiguousarray(array)
-        if kind != "f" and array.itemsize == 8 and _are_long(array):
-            return _long_integers(name, array, np.zeros(len(array), bool))
-        return Numerals(array, lambda: _cells(*_distinct(array)))
-    if kind == "M":
-        return Numerals(dates.date_numbers(array), lambda: _cells(*_distinct(array)), dates.NOTE)
-    if kind == "m":
-        return _from_numpy(name, array / np.timedelta64(1, "s"))
+    if kind in "iu" and array.itemsize == 8 and are_long(array):
+        from diav.formats import arrow
+
+        return _from_arrow(arrow.from_numpy(array))
+    if kind in "iufMm":
+        return array_column(name, array)
     if kind not in "bUS":
         array = array.astype(object, copy=False)
         if len(array) >= LONG and len(set(map(id, array[:LONG:4]))) > LONG // 16:
-            return _from_unshared_objects(name, array)
-    return _from_objects(name, *_distinct(array))
+            return _from_unshared_objects(array)
+    return _distinct(array)
 
 
-def _from_unshared_objects(name: str, array: NDArray[Any]) -> Typed:
+def _from_unshared_objects(array: NDArray[Any]) -> Field:
     import pyarrow as pa
 
     try:
-        return from_arrow(name, pa.array(array, from_pandas=True))
+        return _from_arrow(pa.array(array, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        return _from_objects(name, array.tolist(), np.arange(len(array)))
+        return _with_text_merged(array.tolist(), np.arange(len(array)))
 
 
-def _distinct(array: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
-    """Distinct items and each row's position among them. Objects are told apart by their addresses."""
+def _distinct(array: NDArray[Any]) -> Cells:
+    """Objects are first told apart by their addresses, which is quick, and needs none to be hashable."""
     keys = np.frombuffer(array.tobytes(), np.intp) if array.dtype == object else array
     codes: NDArray[Any]
     if len(array) < LONG:
@@ -283,90 +230,18 @@ def _distinct(array: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
         rows = np.empty(len(distinct), np.intp)
         early = codes[:LONG] if codes[:LONG].max() == len(rows) - 1 else codes
         rows[early] = np.arange(len(early))
-    return list(array[rows]), codes
+    # In the order of their rows, which unlike that of their addresses is the same in every run.
+    order = rows.argsort()
+    return _with_text_merged(
+        array[rows[order]].tolist(), looked_up(order.argsort().astype(codes.dtype), codes)
+    )
 
 
-def _from_objects(name: str, items: list[Any], codes: NDArray[Any]) -> Typed:
-    if set(map(type, items)) <= {str}:
-        return in_natural_order(name, items, codes)
-    known = [None if is_missing(item) else item for item in items]
-    kinds = set(map(type, known)) - {type(None)}
-    if kinds and all(issubclass(kind, numbers.Real | Decimal) for kind in kinds) and bool not in kinds:
-        return _from_numbers(name, [*known, None], codes)
-    if kinds and all(issubclass(kind, datetime.date | np.datetime64) for kind in kinds):
-        moments = [in_utc(item) if isinstance(item, datetime.datetime) else item for item in known]
-        return Numerals(dates.date_numbers([*moments, None])[codes], lambda: _cells(known, codes), dates.NOTE)
-    for kind in kinds:
-        if not issubclass(kind, _SCALARS):
-            raise CellTypeError(
-                f"{name!r} holds a {kind.__name__}, but each argument must be a string or a number. "
-                "Convert the column, or leave it out."
-            )
-    return in_natural_order(name, [None if item is None else cell_text(item) for item in known], codes)
-
-
-def _from_numbers(name: str, items: list[Any], codes: NDArray[Any]) -> Typed:
-    """Python's numbers, the last of which is `None`."""
-    if any(isinstance(item, int | np.integer) and not -EXACT < item < EXACT for item in items):
-        if all(item is None or item % 1 == 0 for item in items):
-            gaps = np.array([item is None for item in items])
-            return _long_integers(
-                name, np.array([int(item or 0) for item in items], object)[codes], gaps[codes]
-            )
-        items = [
-            float(Decimal(item)) if isinstance(item, int) else item for item in items
-        ]  # May be infinite.
-    return Numerals(looked_up(np.array(items, np.float64), codes), lambda: _cells(items[:-1], codes))
-
-
-_SCALARS = (
-    str,
-    bytes,
-    numbers.Real,
-    Decimal,
-    np.bool_,
-    np.datetime64,
-    datetime.date,
-    datetime.time,
-    datetime.timedelta,
-    Enum,
-    UUID,
-)
-
-
-def is_missing(item: object) -> bool:
-    """Whether a cell holds None, NaN or one of their like."""
-    if isinstance(item, float | np.floating | np.datetime64):
-        return bool(item != item)
-    if isinstance(item, Decimal):
-        return item.is_nan()
-    pandas = sys.modules.get("pandas")
-    return item is None or (pandas is not None and (item is pandas.NA or item is pandas.NaT))
-
-
-def _categories(name: str, categories: list[Any], codes: NDArray[Any], ordered: bool) -> Column:
-    merged = Cells.of([cell_text(category) for category in categories])
-    if len(merged.words) < len(categories):
-        codes = looked_up(np.append(merged.codes, -1).astype(code_type(len(categories))), codes)
-    return Column.from_codes(name, merged.words, codes, Kind.ORDERED if ordered else Kind.NOMINAL)
-
-
-def _cells(items: list[Any], codes: NDArray[Any]) -> Cells:
-    words = ["" if is_missing(item) else cell_text(item) for item in items]
-    if (codes < 0).any():
-        words, codes = [*words, ""], np.where(codes < 0, np.int32(len(words)), codes)
-    merged = Cells.of(words)
-    return Cells(merged.words, merged.codes[codes])
-
-
-def cell_text(item: object) -> str:
-    """A typed cell as a person would write it."""
-    if isinstance(item, float | np.floating):
-        return number_text(float(item))
-    if type(item) is int and item.bit_length() > 2000:  # `str` refuses thousands of digits.
-        return str(Decimal(item))
-    if isinstance(item, bytes):
-        return item.decode(errors="backslashreplace")
-    if isinstance(item, np.datetime64):
-        item = item.astype("datetime64[us]").item()
-    return str(item).removesuffix(" 00:00:00") if isinstance(item, datetime.datetime) else str(item)
+def _with_text_merged(items: list[Any], codes: NDArray[Any]) -> Cells:
+    """Cells in which equal text is one item. `True` and `1` are equal too, but stay apart."""
+    keys = Cells.of([item if isinstance(item, str) else at for at, item in enumerate(items)])
+    if len(keys.items) == len(items):
+        return Cells(items, codes)
+    return Cells(
+        [key if isinstance(key, str) else items[key] for key in keys.items], looked_up(keys.codes, codes)
+    )

@@ -1,77 +1,89 @@
 """Recognising columns that name the rows rather than describe them."""
 
-import math
 import re
-from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from diav.core.column import Column, distinct_numbers
-from diav.formats.cells import Cells
-from diav.formats.infer import GAPS
 
 ENOUGH_ROWS = 20
 """In a shorter table any column may be all different by chance, so its name or form must say more."""
 DISTINCT_SHARE = 0.9
+_ROWS_AN_ID = 20
+"""A column that is named as an id is one if its values have no more rows each, as a customer's orders do."""
 
-_ID_NAME = (
-    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|no\.?|nr\.?|#|key|serial|row([\W_]?(no|num|number))?"
-    r"|unnamed: 0|__index_level_\d+__)|.*[a-z](Id|ID)"
+_ID_NAME = r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)"
+_COUNTER_NAME = (
+    r"(?i)index|idx|no\.?|nr\.?|#|key|serial"
+    r"|row([\W_]?(no|num|number|names?))?|unnamed: 0|__index_level_\d+__"
+)
+"""Names of row numbers, some of which also name measurements: `NO` is a gas, and `index` may be a price."""
+_CODE_NAME = (
+    r"(?i).*(zip|post|plz|code|fips|phone|account|acct|sku|isbn|ssn).*|(.*[\W_])?(no|nr|num|number)\.?"
 )
 _MEASURE_NAME = (
-    r"(?i)(.*[\W_])?(age|year|month|week|day|hour|minute|time|dose|size|count|temp\w*|[txyz])s?([\W_].*)?"
+    r"(?i)(.*[\W_])?(age|year|month|week|day|hour|minute|time|dose|size|count|temp\w*|[txyz]"
+    r"|rank(ing)?|pos(ition)?|place|seed|score|level)s?([\W_].*)?|.*[a-z]Rank"
 )
 
 
-def is_id(name: str, field: Cells | Column) -> bool:
-    """Whether a column of words, or a typed one, identifies rows."""
-    if len(field) < 3:
-        return False
-    named = re.fullmatch(_ID_NAME, name) is not None
-    if isinstance(field, Cells):
-        doubtful = len(field) < 10 * ENOUGH_ROWS and len(GAPS.intersection(field.words)) > 1
-        return _are_names(field.words, len(field), named) and not doubtful
-    if field.attribute.numbers is not None:
-        return _is_index(field, named)
-    values = field.attribute.values
-    if len(values) < DISTINCT_SHARE * len(field):
-        return False
-    used = np.flatnonzero(np.bincount(field.data[field.data >= 0]))
-    return _are_names([values[code] for code in used], len(field), named)
+def is_code_name(name: str) -> bool:
+    """Whether a column's name says that its digits are labels."""
+    return any(re.fullmatch(pattern, name) for pattern in (_ID_NAME, _COUNTER_NAME, _CODE_NAME))
 
 
-def _are_names(words: Sequence[str], rows: int, named: bool) -> bool:
+def is_id(name: str, column: Column) -> bool:
+    """Whether a column identifies rows, or holds free text, by its name and its values."""
+    attribute = column.attribute
+    if len(column) < 3 or attribute.scale is not float:
+        return False
+    is_named = re.fullmatch(_ID_NAME, name) is not None
+    if attribute.numbers is not None:
+        return _is_numeric_id(column) if is_named else _is_named_counter(column)
+    if len(attribute.values) < min(ENOUGH_ROWS * DISTINCT_SHARE, len(column)):
+        return False
+    counts = np.bincount(column.data[column.data >= 0])
+    rows, distinct = int(counts.sum()), int(np.count_nonzero(counts))
     if rows >= ENOUGH_ROWS:
-        return len(words) >= DISTINCT_SHARE * rows
-    stems = {word.rstrip("0123456789") for word in words}
-    numbered = rows > 8 and len(stems) == 1 and stems != {""}
-    return len(words) == rows and (named or numbered)
+        return _are_distinct(distinct, rows, is_named)
+    stems = {value.rstrip("0123456789") for value in attribute.values}
+    is_numbered = rows > 8 and len(stems) == 1 and stems != {""}
+    return distinct == len(column) and (is_named or is_numbered or bool(re.fullmatch(_COUNTER_NAME, name)))
 
 
-def _may_be_a_run(numbers: NDArray[np.float64]) -> bool:
-    first, last = float(numbers.min()), float(numbers.max())
-    return last == first + len(numbers) - 1 and math.isclose(numbers.mean(), (first + last) / 2)
+def _are_distinct(distinct: int, rows: int, is_named: bool) -> bool:
+    if distinct >= DISTINCT_SHARE * rows:
+        return True
+    return is_named and distinct > 2 * ENOUGH_ROWS and distinct * _ROWS_AN_ID >= rows
 
 
-def _is_index(column: Column, named: bool) -> bool:
-    rows = len(column)
-    if not column.is_numeric and rows > len(column.attribute.values):
+def _is_numeric_id(column: Column) -> bool:
+    distinct = distinct_numbers(column.numbers())
+    are_whole = np.isfinite(distinct).all() and not (distinct % 1).any()
+    return bool(are_whole) and _are_distinct(len(distinct), len(column), is_named=True)
+
+
+def _is_named_counter(column: Column) -> bool:
+    """Whether a column such as `No.` holds row numbers: whole ones that rise, or that leave none out."""
+    if not re.fullmatch(_COUNTER_NAME, column.name):
         return False
     numbers = column.numbers()
-    # Most measurements give themselves away at once: by a fraction, a repeat or a wide range.
-    head = numbers[:16].tolist()
-    if not all(map(float.is_integer, head)):
-        return False
-    if not named and (len(set(head)) < len(head) or not _may_be_a_run(numbers)):
-        return False
     distinct = distinct_numbers(numbers)
-    if not np.isfinite(distinct).all() or (distinct % 1).any():
+    if len(distinct) < len(numbers) or not np.isfinite(distinct).all() or (distinct % 1).any():
         return False
-    if named:
-        return len(distinct) >= DISTINCT_SHARE * rows
-    if len(distinct) < rows or re.fullmatch(_MEASURE_NAME, column.name) or 1800 <= distinct[0] <= 2100:
+    says_row = re.match(r"(?i)row|unnamed|__", column.name) is not None
+    return says_row or bool((numbers == distinct).all()) or distinct[-1] - distinct[0] == len(distinct) - 1
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether a file's first column, whatever it is called, goes up by one from each row to the next."""
+    if (
+        not column.is_numeric
+        or column.attribute.scale is not float
+        or re.fullmatch(_MEASURE_NAME, column.name)
+    ):
         return False
-    counts_rows = distinct[0] in (0, 1)
-    running = bool((numbers == distinct).all())
-    return (counts_rows or running) if rows >= ENOUGH_ROWS else (counts_rows and running and rows > 8)
+    first = column.data[0]
+    if first % 1 or 1800 <= first <= 2100 or column.data[-1] != first + len(column) - 1:
+        return False
+    return bool((np.diff(column.data) == 1).all()) and (len(column) >= ENOUGH_ROWS or first in (0, 1))

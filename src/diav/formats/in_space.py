@@ -14,12 +14,12 @@ from diav.core.errors import DiavError, listing, located
 from diav.core.examples import Examples
 from diav.core.space import Space
 from diav.core.words import Vocabulary, just_below
-from diav.formats.cells import Cells, Field
-from diav.formats.infer import BLANK
+from diav.formats.cells import BLANK, Cells, Field
 from diav.formats.sheet import Sheet
 
 TWO_CLASSES = {"p": "n", "positive": "negative", "+": "-", "1": "0", "yes": "no", "true": "false"}
 """The names of a class that is a concept, each with the name of the rest."""
+_SAMPLE = 200
 _BOUND = re.compile(r"([≤<>≥])(\S+)")
 _INTERVAL = re.compile(r"([(\[])(\S+), (\S+)([)\]])")
 
@@ -83,7 +83,9 @@ def _words(field: Field) -> Sequence[str]:
     """A column's distinct words. Measurements have none."""
     if isinstance(field, Column):
         return field.attribute.values
-    return field.words if isinstance(field, Cells) else ()
+    first = field if isinstance(field, Cells) else field.take(slice(_SAMPLE)).cells()
+    is_measured = len(first.items) > _SAMPLE // 2 and not isinstance(field, Cells)
+    return () if is_measured else field.cells().tidied().items
 
 
 def _columns(space: Space, names: Iterable[str]) -> dict[str, str]:

@@ -7,32 +7,29 @@ from typing import Any
 import numpy as np
 
 from diav.core.column import EXACT, Column, distinct_numbers
+from diav.core.moments import has_times, moments_at
 from diav.core.words import number_text
-from diav.formats.cells import Verbatim
-from diav.formats.dates import date_texts
-from diav.formats.split import is_long
+from diav.formats.cells import Cells, Field
+from diav.formats.split import SHORT_TEXT
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
 
 _CELLS_AT_ONCE = 1_000_000
 
 Spell = Callable[[str], str]
+Speller = Callable[[slice], Any]
+"""Gives the text of some rows' cells."""
 
 
-def joined_rows(
-    columns: Sequence[Column], spell: Spell, separator: str = ",", gap: str = "", as_written: bool = False
-) -> Iterator[str]:
-    """The rows, many lines at a time. `spell` gives the text of a word.
-
-    `as_written` keeps the very text of numbers that came from a file of text.
-    """
+def joined_rows(fields: Sequence[Field], spell: Spell, separator: str = ",", gap: str = "") -> Iterator[str]:
+    """The rows, many lines at a time. `spell` writes a `Column`'s word. Other fields are final text."""
     # A row with nothing in it would be skipped when it is read.
-    if all(column.attribute.missing for column in columns):
+    if all(isinstance(field, Column) and field.attribute.missing for field in fields):
         gap = gap or "?"
-    rows, step = len(columns[0]), max(1, _CELLS_AT_ONCE // len(columns))
-    long = step > 100 and is_long(4 * rows * len(columns))
-    speller = _arrow_speller if long else _speller
-    spellers = [speller(_prepared(column, as_written, long), spell, gap) for column in columns]
+    rows, step = len(fields[0]), max(1, _CELLS_AT_ONCE // len(fields))
+    long = step > 100 and rows * len(fields) > SHORT_TEXT // 2
+    prepared = [_spelled(field, spell, gap) if isinstance(field, Column) else field for field in fields]
+    spellers = [(_arrow_speller if long else _speller)(field, gap) for field in prepared]
     for start in range(0, rows, step):
         report("writing", start / rows)
         some = slice(start, start + step)
@@ -43,57 +40,51 @@ def joined_rows(
             yield "\n".join(map(separator.join, zip(*cells, strict=True))) + "\n"
 
 
-def _prepared(column: Column, as_written: bool, long: bool) -> Column:
-    """The column as words or plain numbers, or as `Verbatim` if Arrow is to copy its text."""
-    if isinstance(column, Verbatim):
-        if as_written and column.texts:
-            return column if long else column.discrete()
-        if not column.texts and (abs(column.data) >= EXACT).any():
-            return column.discrete()
-    if not column.attribute.dated:
-        return Column(column.attribute, column.data)
-    distinct = distinct_numbers(column.data)
-    codes = np.where(column.gaps(), -1, np.searchsorted(distinct, column.data))
-    return Column.from_words(column.name, date_texts(distinct), codes)
+def _spelled(column: Column, spell: Spell, gap: str) -> Column | Cells:
+    """The column as its cells' text, unless it holds plain numbers."""
+    if column.is_numeric and column.attribute.scale is float:
+        return column
+    if column.attribute.dated:
+        distinct = distinct_numbers(column.data)
+        texts = np.datetime_as_string(moments_at(distinct), "s" if has_times(distinct) else "D").tolist()
+        words = [text.replace("T", " ") for text in texts]
+        codes = np.searchsorted(distinct, column.data)
+    else:
+        discrete = column.discrete()
+        words, codes = list(discrete.attribute.values), discrete.data
+    return Cells([*map(spell, words), gap], np.where(column.gaps(), len(words), codes.astype(np.intp)))
 
 
-def _speller(column: Column, spell: Spell, gap: str) -> Callable[[slice], Any]:
-    if column.is_numeric:
-        return lambda rows: [number_text(n) if n == n else gap for n in column.data[rows].tolist()]
-    table = np.array([*map(spell, column.attribute.values), gap], object)
-    return lambda rows: table[column.data[rows]].tolist()
+def _speller(field: Field, gap: str) -> Speller:
+    if isinstance(field, Column):
+        return lambda rows: [number_text(n) if n == n else gap for n in field.data[rows].tolist()]
+    if isinstance(field, Cells):
+        table = np.array(field.items, object)
+        return lambda rows: table[field.codes[rows]].tolist()
+    return lambda rows: field.array[rows].to_pylist()
 
 
-def _arrow_speller(column: Column, spell: Spell, gap: str) -> Callable[[slice], Any]:
+def _arrow_speller(field: Field, gap: str) -> Speller:
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from diav.formats import arrow
 
-    words = arrow.from_words([*map(spell, column.attribute.values), gap])
-    blank, question, quote = arrow.from_words(["", "?", '"'])
-
-    def copied(texts: Any) -> Any:
-        texts = pc.ascii_trim_whitespace(texts.combine_chunks().cast(pa.large_string()))
-        texts = pc.if_else(pc.or_(pc.equal(texts, blank), pc.equal(texts, question)), words[-1], texts)
-        if (arrow.text_buffers(texts)[1] != ord(",")).all():
-            return texts
-        quoted = pc.binary_join_element_wise(quote, texts, quote, blank)
-        return pc.if_else(pc.match_substring(texts, ","), quoted, texts)
+    if isinstance(field, Cells):
+        words = arrow.from_words(field.items)
+        return lambda rows: words.take(arrow.from_numpy(field.codes[rows]))
+    if not isinstance(field, Column):
+        return lambda rows: pa.concat_arrays(arrow.chunks_of(field.array[rows].cast(pa.large_string())))
 
     def numerals(rows: slice) -> Any:
-        gaps = np.isnan(numbers := column.data[rows])
+        gaps = np.isnan(numbers := field.data[rows])
         numbers = np.where(gaps, 0, numbers)
         if (numbers == np.floor(numbers)).all() and abs(numbers).max() < EXACT:
             numbers = numbers.astype(np.int64)
-        return pc.coalesce(arrow.from_numpy(numbers + 0, gaps=gaps).cast(pa.large_string()), words[-1])
+        texts = arrow.from_numpy(numbers + 0, gaps=gaps).cast(pa.large_string())
+        return pc.coalesce(texts, arrow.from_words([gap])[0])
 
-    if isinstance(column, Verbatim) and column.texts:
-        texts = column.texts()
-        return lambda rows: copied(texts[rows])
-    if column.is_numeric:
-        return numerals
-    return lambda rows: words.take(arrow.from_numpy(column.data[rows].astype(np.int32) % len(words)))
+    return numerals
 
 
 def _arrow_lines(cells: list[Any], separator: str) -> str:

@@ -1,26 +1,24 @@
 """Finding the table on a page: titles above it, its header, and a row of units or totals."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import filterfalse, zip_longest
 
 import numpy as np
-from numpy.typing import NDArray
 
-from diav.core.column import distinct_numbers
 from diav.core.errors import DiavError, plural
 from diav.core.examples import Origin
+from diav.core.schema.cells import MISSING_WORDS, cell_text, means_no_quantity
 from diav.core.words import Vocabulary
-from diav.formats import dates, numerals
-from diav.formats.cells import Cells, Ids, Numerals, Untyped, cells_in, distinct_names, tidy_all
-from diav.formats.infer import GAPS, is_gap
-from diav.formats.sheet import Hints, LineOf, Sheet
-from diav.formats.split import Columns, Row
+from diav.formats.cells import Cells, Written, distinct_names, tidy_all
+from diav.formats.inference import Context, is_date, is_number
+from diav.formats.number_inference import proven_decimal
+from diav.formats.sheet import Hints, Sheet
+from diav.formats.split import LineOf, Row
+from diav.formats.stray_rows import blank_rows, ends_in_totals, repeats_of_header, without_rows
 
-_TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
 _COMMON_NAMES = ("class", "label", "target", "outcome", "result", "id", "name", "y")
 _CONVINCING = 2.0
 """Evidence for a header, as a log odds, that is enough to overrule what is usual."""
@@ -34,31 +32,56 @@ class Layout:
     """The first row of data, among the rows that are not empty."""
     width: int
     header: list[str] | None
-    decimal: str | None
+    units: list[str]
+    """The cells of a row of units under the header, if there is one."""
+    proven_decimal: str | None
     notes: tuple[str, ...]
+    first_line: int
+    """The line of the header or, without one, of the first row of data."""
 
 
 def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True) -> Layout:
     """The layout that a page's first rows suggest."""
     if not sample:
         raise DiavError("the file is empty. Give a table with a row for each example.")
-    rows = [tidy_all(cells) for _, cells in sample]
-    top = _top(rows, hints)
+    rows = [tidy_all([*map(cell_text, cells)]) for _, cells in sample]
+    top = _named_top(rows, hints) if hints.every_row else _top(rows, hints)
     notes = [f"skipped {plural(top, 'title row')} above line {sample[top][0]}"] if top else []
     headed = hints.header
     if headed is None:
         prior = 1.0 if usually_headed and hints.like is None else -_CONVINCING
         headed = prior + _header_evidence(rows[top], rows[top + 1 :], hints) > 0
-    start = top + headed
-    if headed and _is_units(rows[start:]):
+    start, units = top + headed, []
+    if headed and not hints.every_row and _is_units(rows[start:]):
         notes.append(f"skipped the units on line {sample[start][0]}")
-        start += 1
+        start, units = start + 1, rows[start]
     width = len(rows[top])
     while width > 1 and not rows[top][width - 1] and rows[start:] and len(rows[start]) < width:
         width -= 1
-    columns = zip_longest(*rows[start : start + 50], fillvalue="")
-    decimal = hints.decimal or numerals.decimal_mark(columns)
-    return Layout(start, width, rows[top][:width] if headed else None, decimal, tuple(notes))
+    body = zip_longest(*(cells for _, cells in sample[start : start + 50]), fillvalue="")
+    decimal = proven_decimal([cell for cell in column if type(cell) is str] for column in body)
+    header = rows[top][:width] if headed else None
+    return Layout(start, width, header, units, decimal, tuple(notes), sample[top][0])
+
+
+def _named_top(rows: list[list[str]], hints: Hints) -> int:
+    """The first row of a table to predict. Only comments, or titles above its names, are skipped."""
+    if hints.header is not False:
+        names = hints.like.columns if hints.like else ()
+        vocabulary, fullest = Vocabulary(names), 0
+        for at, row in enumerate(rows[:50]):
+            filled = [cell for cell in row if cell]
+            matches = {vocabulary.find(cell) for cell in filled if not is_number(cell)} - {None}
+            if (
+                matches
+                and len(filled) > fullest
+                and _header_evidence(row, rows[at + 1 :], hints) > _CONVINCING
+            ):
+                is_title = len(filled) == 1 and any(sum(map(bool, later)) > 1 for later in rows[at + 1 :])
+                if not is_title:
+                    return at
+            fullest = max(fullest, 0 if _is_comment(row, len(rows[-1])) else len(filled))
+    return next((at for at, row in enumerate(rows) if not _is_comment(row, len(rows[-1]))), 0)
 
 
 def _top(rows: list[list[str]], hints: Hints) -> int:
@@ -80,7 +103,7 @@ def _top(rows: list[list[str]], hints: Hints) -> int:
     ):
         return first
     for at, row in enumerate(rows[:first]):
-        lone = sum(map(bool, row)) < 2 and not numerals.is_number(max(row))
+        lone = sum(map(bool, row)) < 2 and not is_number(max(row))
         seen = len(row) == width and any(
             cell and cell == other[0] for cell in row[:1] for other in rows[first:]
         )
@@ -99,7 +122,7 @@ def _header_evidence(first: list[str], body: list[list[str]], hints: Hints) -> f
     evidence = 0.0
     if hints.like:
         vocabulary = Vocabulary(hints.like.columns)
-        matches = {vocabulary.find(cell) for cell in first if not numerals.is_number(cell)} - {None}
+        matches = {vocabulary.find(cell) for cell in first if not is_number(cell)} - {None}
         evidence += 20 * len(matches) / min(len(first), len(hints.like.columns) or 1)
         if first == list(hints.like.columns):
             return math.inf
@@ -116,50 +139,53 @@ def _header_evidence(first: list[str], body: list[list[str]], hints: Hints) -> f
 
 
 def _cell_evidence(cell: str, below: Sequence[str]) -> float:
-    if cell in GAPS:
+    if cell in MISSING_WORDS:
         return -1.0 if cell else 0.0
-    counts = Counter(map(str.casefold, filterfalse(GAPS.__contains__, below)))
+    counts = Counter(map(str.casefold, filterfalse(MISSING_WORDS.__contains__, below)))
     if cell.casefold() in counts:
         return -2.5
     # Good and Turing's estimate of the chance that a row of data holds a value that no other row has.
     novelty = (sum(count == 1 for count in counts.values()) + 1) / (counts.total() + 1)
-    if numerals.is_number(cell):
+    if is_number(cell):
         is_year = len(cell) == 4 and cell.isdigit() and cell[:2] in ("19", "20")
         return -math.log(novelty) / 2 - (0.0 if is_year else 2.0)
     some = list(counts)[:20]
-    dated = some and all(map(dates.is_date, map(str.upper, some))) and not dates.is_date(cell)
-    above_numbers = not is_gap(cell) and (dated or _are_numbers(some))
+    dated = some and all(map(is_date, some)) and not is_date(cell)
+    above_numbers = not means_no_quantity(cell) and (dated or _are_numbers(some))
     return max(-math.log(novelty), 4.0 if above_numbers else 0.0) + 4 * (cell.casefold() in _COMMON_NAMES)
 
 
 def _are_numbers(words: Sequence[str]) -> bool:
-    known = [word for word in words if not is_gap(word)]
-    return bool(known) and all(map(numerals.is_number, known))
+    known = [word for word in words if not means_no_quantity(word)]
+    return bool(known) and all(map(is_number, known))
 
 
 def _is_units(rows: list[list[str]]) -> bool:
     """Whether the first row has only new words, and has them above columns of numbers."""
-    if len(rows) < 4 or any(map(numerals.is_number, rows[0])):
+    if len(rows) < 4 or any(map(is_number, rows[0])):
         return False
-    filled = [(cell, below) for cell, *below in zip(*rows, strict=False) if not is_gap(cell)]
+    filled = [(cell, below) for cell, *below in zip(*rows, strict=False) if not means_no_quantity(cell)]
     if any(cell in below for cell, below in filled):
         return False
     above_numbers = sum(_are_numbers(below) for _, below in filled)
     return above_numbers > 1 or above_numbers == len(filled) == 1
 
 
-def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) -> Sheet:
+def sheet_from(
+    layout: Layout, columns: list[Written], line_of: LineOf, hints: Hints, context: Context
+) -> Sheet:
     """The sheet of a page's columns, without the rows and columns that are not part of the table."""
     notes = list(layout.notes)
     data = np.ones(len(columns[0]), bool)
-    if layout.header and len(repeats := _repeats(layout.header, columns)):
-        data[repeats] = False
-        notes.append(f"skipped {plural(len(repeats), 'repeat')} of the header")
-    if _ends_in_totals(columns):
-        data[-1] = False
-        notes.append("skipped the totals in the last row")
-    if not data.all():
-        columns = [column.take(data) for column in columns]
+    if not hints.every_row:
+        data[blank_rows(columns)] = False
+        if layout.header and len(repeats := repeats_of_header(layout.header, columns)):
+            data[repeats] = False
+            notes.append(f"skipped {plural(len(repeats), 'repeat')} of the header")
+        if ends_in_totals(columns, np.flatnonzero(data)):
+            data[np.flatnonzero(data)[-1]] = False
+            notes.append("skipped the totals in the last row")
+    columns, line_of = without_rows(columns, line_of, np.flatnonzero(~data))
     names = distinct_names(layout.header or [""] * layout.width)
     notes += [
         f"column {at} repeats the name {given!r}, and is called {name!r}"
@@ -168,65 +194,27 @@ def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) 
     ]
     fields = dict(zip(names, columns, strict=True))
     for at in reversed(range(layout.width)):
-        column = columns[at]
         trailing = at == len(fields) - 1 and at >= (len(hints.like.columns) if hints.like else 1)
-        if (
-            isinstance(column, Cells)
-            and column.words == [""]
-            and (not layout.header[at] if layout.header else trailing)
-        ):
+        if (not layout.header[at] if layout.header else trailing) and _is_empty(columns[at]):
             del fields[names[at]]
     index = {names[0]: "id"} if layout.header and not layout.header[0] and _is_index(columns[0]) else {}
-    origin = Origin(has_header=layout.header is not None, left_out=index, notes=tuple(notes))
     return Sheet(
         fields,
-        origin,
-        decimal=layout.decimal,
-        line_of=lambda row: line_of(np.flatnonzero(data)[row]),
+        Origin(has_header=layout.header is not None, left_out=index, notes=tuple(notes)),
+        context=context,
+        line_of=line_of,
         header=layout.header or (),
+        units=dict(zip(names, layout.units, strict=False)),
     )
 
 
-def _repeats(header: list[str], columns: Columns) -> NDArray[np.intp]:
-    """The rows that repeat the header in every column."""
-    none, pairs = np.empty(0, np.intp), list(zip(header, columns, strict=False))
-    if not all(_may_hold(column, name) for name, column in pairs) or not any(
-        isinstance(column, Cells) for column in columns
-    ):
-        return none
-    held = [cells_in(column).holds(name) for name, column in pairs]
-    repeats = np.logical_and.reduce(held)
-    # Columns may be named like their values, but then rows hold those values in other mixtures too.
-    return np.flatnonzero(repeats) if any((own == repeats).all() for own in held) else none
+def _is_empty(column: Written) -> bool:
+    return isinstance(column, Cells) and not any(cell_text(item).strip() for item in column.items)
 
 
-def _may_hold(column: Untyped, word: str) -> bool:
-    """False if the word cannot be in the column, as far as that shows without splitting the text again."""
-    if isinstance(column, Numerals):
-        return is_gap(word) or numerals.is_number(word) or dates.is_date(word)
-    return isinstance(column, Ids) or word in column.words
-
-
-def _is_index(column: Untyped) -> bool:
+def _is_index(column: Written) -> bool:
     """Whether a first column without a name holds the row names that pandas and R write."""
-    if isinstance(column, Cells):
-        return len(column.words) == len(column) > 1 and not any("." in word for word in column.words)
-    if isinstance(column, Ids):
-        return True
-    return len(distinct_numbers(column.numbers)) == len(column) and not (column.numbers % 1).any()
-
-
-def _last_word(column: Untyped) -> str:
-    if isinstance(column, Numerals) or not len(column):
-        return ""
-    return column.last if isinstance(column, Ids) else column.words[column.codes[-1]]
-
-
-def _ends_in_totals(columns: Columns) -> bool:
-    last = [(column, _last_word(column)) for column in columns if len(column) > 2]
-    words = [(column, word) for column, word in last if word and not numerals.is_number(word)]
-    if len(words) != 1 or not re.fullmatch(_TOTAL, words[0][1]):
+    first = column.take(slice(1000)).cells().texts().items
+    if any("." in word and is_number(word) for word in first) or len(column) < 2:
         return False
-    [(column, word)] = words
-    dated = (own for own in columns if isinstance(own, Numerals) and own.note)
-    return all(np.isnan(own.numbers[-1]) for own in dated) and bool(cells_in(column).holds(word).sum() == 1)
+    return (len(column.items) if isinstance(column, Cells) else column.count_distinct()) == len(column)

@@ -136,7 +136,7 @@ def _restored(document: Mapping[str, Any], space: Space, target: Attribute, orig
 def attribute_entry(attribute: Attribute) -> dict[str, Any]:
     """An attribute as JSON."""
     levels = {"cuts": attribute.cuts} if attribute.kind is Kind.NUMERIC else {"values": attribute.values}
-    rare = {key: value for key in ("dated", "unit") if (value := getattr(attribute, key))}
+    rare = {"dated": True} if attribute.dated else {}
     return {
         "name": attribute.name,
         "kind": attribute.kind.value,
@@ -154,7 +154,6 @@ def parse_attribute(entry: Mapping[str, Any]) -> Attribute:
         *levels,
         missing=bool(entry["missing"]),
         dated=bool(entry.get("dated")),
-        unit=str(entry.get("unit", "")),
     )
 
 

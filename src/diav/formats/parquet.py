@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date, datetime, time
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,10 +15,14 @@ from diav.core.attribute import Kind
 from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError
 from diav.core.examples import Origin
-from diav.core.moments import moments_at
+from diav.core.moments import Clock, moments_at
+from diav.core.schema.cells import is_missing
 from diav.formats import arrow
-from diav.formats.cells import Field, Ids
-from diav.formats.frames import LONG, column_from, column_names, from_arrow
+from diav.formats.arrow_column import ArrowColumn
+from diav.formats.carried import with_plain_numbers
+from diav.formats.cells import LONG, Cells, Field
+from diav.formats.frames import column_names
+from diav.formats.inference import Context
 from diav.formats.sheet import Sheet
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
@@ -28,8 +33,13 @@ _CELLS_AT_ONCE = 1 << 20
 
 
 def read_parquet(source: bytes | Path) -> Sheet:
-    """Read a Parquet file or its content. Lists, records and a stored pandas index are left out."""
+    """Read a file, its content or a folder of parts. Lists, records and pandas' index are left out."""
     try:
+        if isinstance(source, Path) and source.is_dir():
+            parts = parquet.ParquetDataset(source)
+            _check_size(sum(part.count_rows() for part in parts.fragments), len(parts.schema))
+            table = parts.read()
+            return _sheet(table.schema, table.columns)
         with pa.BufferReader(source) if isinstance(source, bytes) else pa.OSFile(str(source)) as opened:
             return _read(opened)
     except (DiavError, MemoryError):
@@ -41,11 +51,10 @@ def read_parquet(source: bytes | Path) -> Sheet:
 def _read(source: Any) -> Sheet:
     file = parquet.ParquetFile(source)
     schema, metadata = file.schema_arrow, file.metadata
-    names = column_names(schema.names, len(schema))
+    width = len(column_names(schema.names, len(schema)))
     rows = sum(metadata.row_group(at).num_rows for at in range(metadata.num_row_groups))
-    if rows * len(names) > MOST_CELLS:
-        raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
-    coded, types = _repetitive(file) if rows >= LONG else [], schema.types
+    _check_size(rows, width)
+    coded = _repetitive(file) if rows >= LONG else []
 
     def reader() -> Any:
         """A reader is not to be shared between threads."""
@@ -53,24 +62,36 @@ def _read(source: Any) -> Sheet:
         new.open(source, metadata=metadata, read_dictionary=coded)
         return new
 
-    def fields(start: int) -> list[Field]:
-        report("reading", start / len(names))
-        own, places = reader(), range(len(names))[start : start + step]
-        return [_field(names[at], own.read_column(at), types[at]) for at in places]
+    def arrays(start: int) -> list[Any]:
+        report("reading", start / width)
+        return [*map(reader().read_column, range(width)[start : start + step])]
 
     # Short columns spend their time in Python, where threads would only wait for one another.
-    if rows < 8 * LONG and rows * len(names) < 50 * _CELLS_AT_ONCE:
+    if rows < 8 * LONG and rows * width < 50 * _CELLS_AT_ONCE:
         report("reading", 0)
-        groups = [list(map(_field, names, reader().read_all().columns, types))]
-    else:
-        step = max(1, _CELLS_AT_ONCE // rows, len(names) // 32)
-        groups = parallel_map(fields, range(0, len(names), step))
-    read = dict(zip(names, chain.from_iterable(groups), strict=True))
-    if len(set(map(len, read.values()))) > 1:
+        return _sheet(schema, reader().read_all().columns)
+    step = max(1, _CELLS_AT_ONCE // rows, width // 32)
+    return _sheet(schema, [*chain.from_iterable(parallel_map(arrays, range(0, width, step)))])
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
+
+
+def _sheet(schema: Any, arrays: list[Any]) -> Sheet:
+    if len(set(map(len, arrays))) > 1:
         raise ValueError("its columns differ in length")
+    for array in arrays:
+        if arrow.is_text(array) or pa.types.is_dictionary(array.type):
+            array.validate(full=True)
+    names = column_names(schema.names, len(schema))
+    columns = (ArrowColumn(array, declaration=own) for array, own in zip(arrays, schema, strict=True))
+    fields = dict(zip(names, columns, strict=True))
     index = (schema.pandas_metadata or {}).get("index_columns", [])
-    nested = {name: "nested" for name, kind in zip(names, types, strict=True) if pa.types.is_nested(kind)}
-    return Sheet(read, Origin(left_out=nested | {name: "index" for name in names if name in index}))
+    left_out = {name: "nested" for name, field in fields.items() if field.is_nested}
+    left_out |= {name: "index" for name in names if name in index}
+    return Sheet(fields, Origin(left_out=left_out), context=Context(typed=True), metadata=schema.metadata)
 
 
 def _repetitive(file: Any) -> list[int]:
@@ -88,30 +109,54 @@ def _repetitive(file: Any) -> list[int]:
     ]
 
 
-def _field(name: str, array: Any, declared: Any) -> Field:
-    if pa.types.is_nested(declared):
-        return Ids(
-            len(array),
-            lambda: column_from(name, [None if cell is None else str(cell) for cell in array.to_pylist()]),
-        )
-    if arrow.is_text(array) or pa.types.is_dictionary(array.type):
-        array.validate(full=True)
-    return from_arrow(name, array, pa.types.is_dictionary(declared))
+def write_parquet(sheet: Sheet, file: BinaryIO) -> None:
+    """Write quantities as numbers, dates as timestamps, and words as categories, which keep their order.
 
-
-def write_parquet(columns: Sequence[Column], file: BinaryIO) -> None:
-    """Write quantities as numbers, dates as timestamps, and words as categories, which keep their order."""
-    table = pa.Table.from_arrays([*map(_array, columns)], [column.name for column in columns])
-    step = max(10_000, 8 * _CELLS_AT_ONCE // len(columns))
-    words = [column.name for column in columns if not column.is_numeric]
+    A column that came from Parquet keeps its very type.
+    """
+    declarations, arrays = zip(*map(_declared, sheet.fields, sheet.fields.values()), strict=True)
+    table = pa.Table.from_arrays(list(arrays), schema=pa.schema(declarations, sheet.metadata))
+    step = max(10_000, 8 * _CELLS_AT_ONCE // len(arrays))
+    words = [own.name for own in declarations if not pa.types.is_floating(own.type)]
     with parquet.ParquetWriter(file, table.schema, use_dictionary=words) as writer:
         for start in range(0, len(table), step):
             report("writing", start / len(table))
             writer.write_table(table.slice(start, step))
 
 
+def _declared(name: str, field: Field) -> tuple[Any, Any]:
+    """A field's Arrow declaration and its array."""
+    field = with_plain_numbers(field)
+    if isinstance(field, ArrowColumn) and field.declaration is not None:
+        return field.declaration.with_name(name), field.array.cast(field.declaration.type)
+    if isinstance(field, ArrowColumn):
+        array = field.array
+    else:
+        array = _array(field) if isinstance(field, Column) else _cells_array(field)
+    return pa.field(name, array.type), array
+
+
+def _cells_array(cells: Cells) -> Any:
+    """Cells in the one type that they have, or else as text."""
+    items = [None if is_missing(item) or item == "" else item for item in cells.items]
+    kinds = set(map(type, items)) - {type(None)}
+    if kinds == {float} and all(item is None or (item.is_integer() and abs(item) < EXACT) for item in items):
+        items = [None if item is None else int(item) for item in items]
+    elif kinds == {date, datetime}:  # A workbook gives a midnight as a date.
+        items = [datetime.combine(item, time()) if type(item) is date else item for item in items]
+    elif len(kinds) != 1 or kinds == {str}:
+        texts = cells.texts()
+        words = arrow.from_words(texts.items).cast(pa.string())
+        return words.take(arrow.from_numpy(texts.codes, gaps=texts.holds("")))
+    return pa.array(items).take(arrow.from_numpy(cells.codes))
+
+
 def _array(column: Column) -> Any:
+    if column.attribute.scale is Clock:
+        column = column.discrete()
     attribute, gaps = column.attribute, column.gaps()
+    if attribute.numbers is None and attribute.word_format.label_type:
+        return pa.array(attribute.typed_values).take(arrow.from_numpy(column.data, gaps=gaps))
     if attribute.kind is Kind.ORDERED and _are_long_integers(attribute.values):
         return _integers(column)
     if attribute.numbers is None:

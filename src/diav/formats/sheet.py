@@ -1,7 +1,7 @@
 """A sheet: every column of a source as it was written, and the choice of class and attributes among them."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,21 +9,30 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.attribute import Attribute, Kind
-from diav.core.column import Column, code_type, looked_up
-from diav.core.errors import DiavError, listing, located, plural, unknown
+from diav.core.attribute import Attribute, QuantityFormat
+from diav.core.column import Column
+from diav.core.errors import CellError, DiavError, located, plural, unknown
 from diav.core.examples import Examples, Origin
+from diav.core.schema.numerals import NumberFormat
 from diav.core.words import Vocabulary
-from diav.formats import infer, numerals
-from diav.formats.cells import CellError, Cells, Field, Ids, Numerals, Verbatim, cells_in, distinct_names
-from diav.formats.ids import is_id
+from diav.formats import ids
+from diav.formats.cells import Field, cells_in, distinct_names
+from diav.formats.column_types import ColumnType
+from diav.formats.declared import declared_weights
+from diav.formats.inference import Context, Reading, infer_classes, infer_column
+from diav.formats.known_columns import read_as, read_classes, refuse_misplaced
+from diav.formats.split import LineOf
+from diav.formats.typed_columns import as_it_is
 from diav.jit.progress import report
+from diav.jit.threads import parallel_map
 
 Choice = str | int
 """A column's name, or its position counted from 1."""
 Target = Choice | Literal[False] | None
-LineOf = Callable[[int], int | None]
-"""Gives the line of the file on which a row stands."""
+Types = Mapping[str, str] | Mapping[int, str] | Mapping[Choice, str]
+"""Columns, each with one of `column_types.TYPES`."""
+
+_ROWS_FOR_THREADS = 30_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,10 @@ class Hints:
     separator: str | None = None
     decimal: str | None = None
     sheet: Choice | None = None
+    every_row: bool = False
+    """Whether the rows are to be predicted, so that none is taken for a title, units or totals."""
+    needed: tuple[str, ...] = ()
+    """The columns that it must have."""
 
 
 @contextmanager
@@ -44,7 +57,8 @@ def at_lines(line_of: LineOf) -> Iterator[None]:
     try:
         yield
     except CellError as error:
-        raise DiavError(error.message, line=line_of(error.row)) from None
+        error.line = error.line or line_of(error.row)
+        raise
 
 
 def choose(choice: Choice, names: Sequence[str], what: str = "column") -> str:
@@ -68,19 +82,42 @@ class Sheet:
     name: str = ""
     declared_target: str | None = None
     weights: NDArray[np.float64] | None = None
-    decimal: str | None = None
+    context: Context = field(default_factory=Context)
+    """What the source says of all its columns."""
     line_of: LineOf = lambda row: None
     like: Origin | None = None
     """Where the training table came from, if this one is to be tested or predicted."""
     header: Sequence[str] = ()
     """The names as the source gives them, if it can repeat one."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The cells of a row of units that was skipped."""
+    decimal: str | None = None
+    """The decimal mark, if the user stated it."""
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+    """The types that the user stated."""
+    metadata: Mapping[bytes, bytes] | None = None
+    """What a Parquet file says of itself, such as which column is pandas' index."""
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values()), ()))
 
-    def written(self) -> tuple[Column, ...]:
-        """Every column in order, with its cells as they were written, for `write_table`."""
-        return tuple(_as_written(name, field) for name, field in self.fields.items())
+    def with_types(self, types: Types | None) -> "Sheet":
+        """The sheet with the types that a user states for some columns."""
+        stated = {
+            choose(choice, list(self.fields)): ColumnType.parse(kind)
+            for choice, kind in (types or {}).items()
+        }
+        return replace(self, types={**self.types, **stated})
+
+    def with_weights(self, column: Choice | None) -> "Sheet":
+        """The sheet with one of its columns as the rows' weights."""
+        if column is None:
+            return self
+        with located(self.origin.source), at_lines(self.line_of):
+            name = choose(column, list(self.fields))
+            weights = declared_weights(name, self.fields[name], self._context(name))
+        origin = replace(self.origin, left_out={**self.origin.left_out, name: "weight"})
+        return replace(self, weights=weights, origin=origin)
 
     def examples(
         self,
@@ -91,41 +128,53 @@ class Sheet:
     ) -> Examples:
         """The sheet as examples. See `read_table`.
 
-        `attributes` are those of a model: the values that it knows are then read as they were in training.
+        `attributes` are those of a model or a space. Their columns are read by their formats.
         """
         with located(self.origin.source), at_lines(self.line_of):
             names = list(self.fields)
             kept = {choose(choice, names) for choice in _several(keep)}
-            left_out = {name: why for name, why in self._unwanted().items() if name not in kept}
+            known, trained = self._found(attributes), self._found(self.like.attributes if self.like else ())
+            wanted = {*kept, *known, *self.types}
+            left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
             left_out |= {choose(choice, names): "ignored" for choice in _several(ignore)}
             chosen, why_target = self._target(target, left_out)
-            if chosen in left_out:
-                del left_out[chosen]
-            known = self._known_values(attributes)
-            measured = self._found(attribute for attribute in attributes if attribute.kind is Kind.NUMERIC)
-            readings = {}
-            for position, name in enumerate(names):
-                report("reading", position / len(names))
-                if name != chosen and name not in left_out:
-                    reading = self._attribute(name, name in kept, known.get(name, ()), name in measured)
-                    if isinstance(reading, str):
-                        left_out[name] = reading
-                    else:
-                        readings[name] = reading
-            columns = tuple(column for column, _ in readings.values())
+            left_out.pop(chosen or "", None)
+
+            def read(name: str) -> Reading | str:
+                report("reading")
+                if name in known:
+                    return Reading(self._read_as(name, known[name]))
+                return (
+                    self._optional(name, trained.get(name))
+                    if self.like
+                    else self._inferred(name, name in kept)
+                )
+
+            used = [name for name in names if name != chosen and name not in left_out]
+            results = dict(zip(used, parallel_map(read, used, len(self) > _ROWS_FOR_THREADS), strict=True))
+            readings = {name: result for name, result in results.items() if isinstance(result, Reading)}
+            left_out |= {name: result for name, result in results.items() if isinstance(result, str)}
+            columns = tuple(reading.column for reading in readings.values())
             if chosen is not None:
-                readings[chosen] = class_column(chosen, self.fields[chosen], known.get(chosen, ()))
+                readings[chosen] = self._classes(chosen, (trained | known).get(chosen))
             if not self.origin.has_header:
-                _refuse_misplaced([(readings[name][0], known[name]) for name in known if name in readings])
-            labels = None if chosen is None else readings[chosen][0]
+                refuse_misplaced(
+                    [(own, readings[name].column) for name, own in known.items() if name in readings]
+                )
+            labels = None if chosen is None else readings[chosen].column
             if self.like and labels is not None and labels.gaps().all():
                 labels, why_target = None, ""
-            notes = (
-                *self.origin.notes,
-                *(f"{name!r} {note}" for name, (_, note) in readings.items() if note),
-            )
             origin = replace(
-                self.origin, columns=tuple(names), why_target=why_target, left_out=left_out, notes=notes
+                self.origin,
+                columns=tuple(names),
+                why_target=why_target,
+                left_out=left_out,
+                notes=(
+                    *self.origin.notes,
+                    *(f"{name!r} {note}" for name, (_, note) in readings.items() if note),
+                ),
+                stated=tuple(self.types),
+                attributes=tuple(reading.column.attribute for reading in readings.values()),
             )
             return Examples(columns, labels, self.weights, self.name, origin)
 
@@ -133,10 +182,6 @@ class Sheet:
         earlier = self.like.left_out if self.like else {}
         ignored = {name: why for name, why in earlier.items() if why == "ignored" and name in self.fields}
         return {**self.origin.left_out, **ignored}
-
-    def _known_values(self, attributes: Sequence[Attribute]) -> dict[str, Collection[str]]:
-        found = self._found(attribute for attribute in attributes if attribute.numbers is None)
-        return {name: set(attribute.values) for name, attribute in found.items()}
 
     def _found(self, attributes: Iterable[Attribute]) -> dict[str, Attribute]:
         """The attributes that the sheet has, under its own names for them."""
@@ -164,44 +209,61 @@ class Sheet:
 
     def _is_no_class(self, name: str) -> bool:
         try:
-            return isinstance(self._attribute(name, False, ()), str)
+            return isinstance(self._inferred(name, False), str)
         except CellError:
             return False
 
-    def _attribute(
-        self, name: str, kept: bool, known: Collection[str], measured: bool = False
-    ) -> infer.Reading | str:
-        """The typed column, or the reason to leave it out."""
-        source = self.fields[name]
-        may_drop = not kept and self.like is None
-        if isinstance(source, Ids) and may_drop:
+    def _context(self, name: str, kept: bool = False) -> Context:
+        return replace(self.context, stated=self.types.get(name, ColumnType()), kept=kept)
+
+    def _inferred(self, name: str, kept: bool) -> Reading | str:
+        """A column of a training table, or the reason to leave it out."""
+        reading = infer_column(name, self.fields[name], self._context(name, kept))
+        if reading is None:
             return "id"
-        source = _opened(source)
-        if known and isinstance(source, Numerals) and source.texts:
-            source = source.cells()  # Training had words here, such as the versions 1.1 and 1.10.
-        if isinstance(source, Numerals):
-            reading = source.column(name), source.note
-        elif isinstance(source, Column):
-            reading = source.renamed(name), ""
-        elif not known and (numbers := infer.quantities(name, source, self.decimal, measured)):
-            reading = numbers
-        else:
-            if may_drop:
-                infer.refuse_stray_words(name, source)
-                if is_id(name, source):
-                    return "id"
-            reading, may_drop = infer.labels(name, source, known), may_drop and len(source.words) < 9
-        column, note = reading
-        if may_drop and column.attribute.missing and column.gaps().all():
-            return "empty"
-        return "id" if may_drop and not note and is_id(name, column) else reading
+        column, format = reading.column, reading.column.attribute.format
+        if not kept and name not in self.types:
+            if column.attribute.missing and column.gaps().all():
+                return "empty"
+            if name == next(iter(self.fields)) and self.origin.source and ids.counts_rows(column):
+                return "id"
+        if self.units.get(name) and isinstance(
+            format, QuantityFormat
+        ):  # A later table may have that row too.
+            column = column.formatted(format._replace(missing=(*format.missing, self.units[name])))
+        return Reading(column, reading.note)
+
+    def _read_as(self, name: str, attribute: Attribute) -> Column:
+        """A column by a known format. Its own name is no quantity, since a header may be repeated."""
+        context = replace(self._context(name), not_values=(name,) if self.origin.has_header else ())
+        if (
+            self.decimal
+            and not context.stated.decimal
+            and isinstance(attribute.quantity_format, NumberFormat)
+        ):
+            context = replace(context, stated=context.stated._replace(decimal=self.decimal))
+        return read_as(attribute, self.fields[name], context).renamed(name)
+
+    def _optional(self, name: str, attribute: Attribute | None) -> Reading | str:
+        """A column that a model may not need. One that cannot be read stays text, until a model does."""
+        try:
+            return (
+                self._inferred(name, True) if attribute is None else Reading(self._read_as(name, attribute))
+            )
+        except CellError:
+            return Reading(as_it_is(name, self.fields[name]))
+
+    def _classes(self, name: str, known: Attribute | None) -> Reading:
+        if known is None:
+            return infer_classes(name, self.fields[name], self._context(name))
+        return Reading(read_classes(known, self.fields[name]).renamed(name))
 
     def _refuse_repeats(self, like: Origin) -> None:
         """Of two different columns with the name of a training column, nothing says which is meant."""
         trained = Vocabulary([name for name in like.columns if name not in like.left_out])
         for given, name in zip(self.header, distinct_names(self.header), strict=True):
             if given and given != name and trained.find(given) is not None and trained.find(name) is None:
-                first, second = (_as_written(own, self.fields[own]).words() for own in (given, name))
+                first, second = (cells_in(self.fields[own]).rows_as_text() for own in (given, name))
                 if first != second:
                     raise DiavError(f"two different columns are named {given!r}. Remove or rename one.")
 
@@ -238,57 +300,5 @@ def class_name(like: Origin, target: Target) -> str | None:
     return str(target) if is_name else choose(target, like.columns)
 
 
-def class_column(name: str, source: Field, known: Collection[str] = ()) -> infer.Reading:
-    """A column as classes: discrete, with its values as written."""
-    source = _opened(source)
-    if not isinstance(source, Column):
-        return infer.labels(name, cells_in(source), known)
-    column = source.discrete()
-    return Column(replace(column.attribute, name=name, kind=Kind.NOMINAL), column.data), ""
-
-
-def _refuse_misplaced(pairs: Sequence[tuple[Column, Collection[str]]]) -> None:
-    """Columns matched by position are in another order if many hold mostly values that training never had."""
-    strange = []
-    for column, known in pairs:
-        vocabulary, discrete = Vocabulary(list(known)), column.discrete()
-        unseen = np.array([*(vocabulary.find(value) is None for value in discrete.attribute.values), False])
-        if unseen[discrete.data].mean() > 0.5:
-            strange.append(column.name)
-    if len(strange) > max(1, len(pairs) // 3):
-        raise DiavError(
-            f"it has no header, and by position {listing(map(repr, strange), 4)} hold values that training "
-            "never had. Put the columns in the training table's order, or add a header."
-        )
-
-
 def _several(choices: Iterable[Choice] | Choice) -> Iterable[Choice]:
     return [choices] if isinstance(choices, str | int) else choices
-
-
-def _opened(source: Field) -> Cells | Numerals | Column:
-    return source.opened() if isinstance(source, Ids) else source
-
-
-def _as_written(name: str, field: Field) -> Column:
-    source = _opened(field)
-    if isinstance(source, Column):
-        return source.renamed(name)
-    if isinstance(source, Cells):
-        return _spelled(name, source)
-    # A date may be finer than the second, to which its number is held.
-    if source.note or not (column := source.column(name)).is_numeric:
-        return _spelled(name, source.cells())
-    return Verbatim(column.attribute, column.data, lambda: _spelled(name, source.cells()), source.texts)
-
-
-def _spelled(name: str, cells: Cells) -> Column:
-    codes = [code for code, word in enumerate(cells.words) if word not in infer.BLANK]
-    words = [cells.words[code] for code in codes]
-    # Rising numerals make a quantity, which the writers of typed formats store as numbers.
-    numbers = None if any(map(numerals.is_code, words)) else numerals.plain_numbers(words)
-    order = np.arange(len(words)) if numbers is None else numbers.argsort()
-    table = np.full(len(cells.words), -1, code_type(len(words)))
-    table[np.array(codes, np.intp)[order]] = np.arange(len(words))
-    kind = Kind.NOMINAL if numbers is None else Kind.ORDERED
-    return Column.from_codes(name, [words[at] for at in order.tolist()], looked_up(table, cells.codes), kind)

@@ -1,34 +1,39 @@
-"""Splitting separated text into columns: with `csv`, or with pyarrow if its length repays the import."""
+"""Splitting separated text. pyarrow splits a table's rows; `csv` shows its first rows, and counts lines."""
 
 import csv
 import io
 import re
-import sys
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, islice
+from typing import Any
 
 import numpy as np
 
-from diav.core.column import code_type
+from diav.core.column import FEW_WHOLE_NUMBERS, code_type
 from diav.core.errors import DiavError, plural
-from diav.formats.cells import Cells, Untyped, check_width
-from diav.formats.sheet import LineOf
+from diav.formats.cells import Cells, Written, check_width
 from diav.formats.text import damaged
+from diav.jit.pace import aside
 from diav.jit.progress import report
+from diav.jit.threads import parallel_map, thread_count
 
 LONGEST_LINE = 50_000_000
 LINE_END = re.compile(rb"\r\n?|\n")
+SHORT_TEXT = 100_000
+"""Up to so many bytes, converting cells in Python is quicker than importing Arrow's casts."""
+_BLOCK = 4 << 20
 _CELLS_AT_ONCE = 100_000
 _END = "\ufdd0"
 """A noncharacter, put on a line after the text to see whether a quotation swallows it."""
 
-Row = tuple[int, list[str]]
+Row = tuple[int, list[Any]]
 """A line number and the cells that start on it."""
-Columns = list[Untyped]
+LineOf = Callable[[int], int | None]
+"""Gives the line of the file on which a row stands."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,6 @@ class Dialect:
     separator: str = ","
     quote: str | None = '"'
     escape: str | None = None
-    decimal: str | None = None
 
 
 def lines_of(data: bytes) -> Iterator[str]:
@@ -64,8 +68,8 @@ def line_start(data: bytes, line: int) -> int:
     return 0 if ends is None else next((end.end() for end in ends), len(data))
 
 
-def rows_of(data: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]:
-    """The rows that are not empty, from a line on."""
+def rows_of(data: bytes, dialect: Dialect, first_line: int = 1, blank_width: int = -1) -> Iterator[Row]:
+    """The rows from a line on. Of the blank ones, only those with `blank_width` cells are given."""
     lines: Iterable[str] = islice(lines_of(data), first_line - 1, None)
     if dialect.separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
@@ -85,7 +89,8 @@ def rows_of(data: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]
                 if cells == [_END]:
                     return
                 raise csv.Error
-            if any(map(str.strip, cells)) and not (len(cells) == 1 and cells[0].startswith("```")):
+            is_fence = len(cells) == 1 and cells[0].startswith("```")
+            if (any(map(str.strip, cells)) and not is_fence) or max(len(cells), 1) == blank_width:
                 yield line, cells
             line = first_line + reader.line_num
     except csv.Error:
@@ -107,50 +112,136 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
     return sample
 
 
-def is_long(size: int) -> bool:
-    """Whether so many bytes of text repay what pyarrow costs to start."""
-    return size > (50_000 if "pyarrow" in sys.modules else 500_000)
+def split(
+    data: bytes, dialect: Dialect, width: int, first_line: int = 1, sample: Sequence[Row] | None = None
+) -> tuple[list[Written], LineOf]:
+    """The columns of the text from a line on, and the line of each row. `sample` has its first rows.
+
+    Cells stay just as they are. A row of bare separators is a row, as is an empty line of one column.
+    """
+    import pyarrow as pa
+
+    from diav.formats.arrow_column import ArrowColumn
+
+    rows = partial(rows_of, data, dialect, first_line, width)
+    sample = first_rows(rows()) if sample is None else sample
+    widths = {len(cells) for _, cells in sample}
+    text = _regular(
+        data, line_start(data, first_line), dialect, width if max(widths, default=0) > width else 0
+    )
+    try:
+        arrays = _parsed(text, dialect, width)
+    except pa.ArrowInvalid as error:
+        deque(of_width(rows(), width), 0)  # pyarrow knows no lines, so `csv` names the one at fault.
+        cause = ascii(str(error)[:200])
+        raise DiavError(f"its rows cannot be split ({cause}). Give each row one cell a column.") from None
+    if dialect.quote and len(arrays[-1]) and _may_be_open(text, arrays[-1][-1].as_py(), dialect.quote):
+        deque(rows(), 0)
+
+    def column(at: int) -> Written:
+        """Measurements, times and ids hardly repeat, so hashing a long column of them would be wasted."""
+        distinct = {cells[at] for _, cells in sample if at < len(cells)}
+        written = ArrowColumn(arrays[at], untyped=True)
+        repeats = len(distinct) <= max(FEW_WHOLE_NUMBERS + 2, len(sample) // 2)
+        if len(text) <= SHORT_TEXT:
+            return written.cells()
+        return written.hashed() if repeats else written
+
+    columns = parallel_map(column, range(width), len(arrays[0]) > 20_000)
+    return columns, lambda row: next(islice(rows(), row, None), (None,))[0]
 
 
-def split(data: bytes, dialect: Dialect, width: int, first_line: int = 1) -> tuple[Columns, LineOf]:
-    """The columns of the text from a line on, and the line of each row."""
-    rows = partial(rows_of, data, dialect, first_line)
-    if is_long(len(data) - 200 * width):  # Each column costs pyarrow as much as 200 bytes cost `csv`.
-        from diav.formats.pieces import split_in_pieces
+def _regular(data: bytes, start: int, dialect: Dialect, trimmed_width: int) -> bytes | memoryview:
+    """The text from a position on, without the blanks that people type and that pyarrow would keep.
 
-        if columns := split_in_pieces(data, dialect, width, first_line):
-            return columns, lambda row: next(islice(rows(), row, None), (None,))[0]
-    return columns_of(rows(), width)
+    With a `trimmed_width`, it also lacks empty cells after so many.
+    """
+    text: bytes | memoryview = memoryview(data)[start : len(data) - _empty_ending(data)]
+    separator, quote = re.escape(dialect.separator).encode(), (dialect.quote or "\0").encode()
+    quoted = b"%s(?:[^%s]++|%s%s)*+%s" % (quote, quote, quote, quote, quote)
+    if dialect.separator == " ":
+        spaced = bytes(text).replace(b"\t", b" ")
+        text = re.sub(rb"((?<![^ \r\n])%s)|(?<![^\r\n]) +| +(?![^ \r\n])" % quoted, rb"\1", spaced)
+    elif data.find(quote, start) >= 0 and data.find(b" " + quote, start) >= 0:
+        text = re.sub(rb"(?<![^%s\r\n]) *+(%s)" % (separator, quoted), rb"\1", text)
+    if trimmed_width:
+        cell = rb"(?:%s)?+[^%s\r\n]*+" % (quoted, separator)
+        row = rb"(?<![^\r\n])((?:%s%s){%d}%s)" % (cell, separator, trimmed_width - 1, cell)
+        text = re.sub(rb"%s(?:%s *)*+(?![^\r\n])" % (row, separator), rb"\1", text)
+    return text
+
+
+def _empty_ending(data: bytes) -> int:
+    """How many bytes at the end are empty lines, after the last line's own end."""
+    tail = data[-4096:]
+    return max(len(tail) - len(tail.rstrip(b"\r\n")) - 1, 0)
+
+
+def _parsed(text: bytes | memoryview, dialect: Dialect, width: int) -> list[Any]:
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    def skipped_if_blank(row: Any) -> str:
+        is_blank = not row.text.replace(dialect.separator, "").replace('""', "").strip()
+        return "skip" if is_blank or row.text.startswith("```") else "error"
+
+    is_short = len(text) <= SHORT_TEXT
+    kind = pa.dictionary(pa.int32(), pa.string()) if is_short else pa.string()
+    names = list(map(str, range(width)))
+    if not len(text):
+        return [pa.nulls(0, kind)] * width
+    # Each column of each block costs some microseconds, so wide rows need larger blocks.
+    block = min(max(_BLOCK, width << 14), 16 * _BLOCK)
+    read = partial(
+        arrow_csv.read_csv,
+        pa.BufferReader(text),
+        arrow_csv.ReadOptions(
+            column_names=names, use_threads=not is_short and thread_count() > 1, block_size=block
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char=dialect.quote or False,
+            escape_char=dialect.escape or False,
+            newlines_in_values=bool(dialect.quote and re.search(dialect.quote.encode(), text)),
+            ignore_empty_lines=width > 1,
+            invalid_row_handler=skipped_if_blank,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, kind), check_utf8=np.frombuffer(text, np.uint8).max() > 127
+        ),
+    )
+    table: Any = read() if len(text) <= _BLOCK else aside(read, "reading")
+    return list(table.columns)
+
+
+def _may_be_open(text: bytes | memoryview, last_cell: str, quote: str) -> bool:
+    """Whether the last cell could be a quotation that is not closed, which pyarrow lets run to the end."""
+    opened = (quote + last_cell.replace(quote, 2 * quote)).encode()
+    return bytes(text[-len(opened) :]) == opened
 
 
 def of_width(rows: Iterable[Row], width: int) -> Iterator[Row]:
     """The rows without empty cells past the last column. A row of another width is an error."""
     for line, cells in rows:
         if len(cells) != width:
-            if len(cells) < width or any(map(str.strip, cells[width:])):
+            if len(cells) < width or any(str(cell).strip() for cell in cells[width:]):
                 raise ragged(line, len(cells), width)
             del cells[width:]
         yield line, cells
 
 
-def columns_of(rows: Iterable[Row], width: int) -> tuple[Columns, LineOf]:
-    """Rows turned into columns, and the line of each row. A row of another width is an error."""
-    columns, line_of = exact_columns(of_width(rows, width), width)
-    return [column.tidied() for column in columns], line_of
-
-
-def exact_columns(rows: Iterator[Row], width: int) -> tuple[list[Cells], LineOf]:
-    """The same for rows of the right width, whose cells stay just as they are."""
+def columns_of(rows: Iterator[Row], width: int) -> tuple[list[Cells], LineOf]:
+    """Rows of one width turned into columns, and the line of each row."""
     lines = array("q")
-    words = [defaultdict[str, int](count().__next__) for _ in range(width)]
+    items = [defaultdict[Any, int](count().__next__) for _ in range(width)]
     codes = [array("i") for _ in range(width)]
     while batch := list(islice(rows, max(8, _CELLS_AT_ONCE // width))):
         report("reading")
         numbers, table = zip(*batch, strict=True)
         lines.extend(numbers)
-        for known, column, texts in zip(words, codes, zip(*table, strict=True), strict=True):
-            column.extend(map(known.__getitem__, texts))
-    pairs = zip(words, codes, strict=True)
+        for known, column, cells in zip(items, codes, zip(*table, strict=True), strict=True):
+            column.extend(map(known.__getitem__, cells))
+    pairs = zip(items, codes, strict=True)
     return [
         Cells(list(known), np.array(own, code_type(len(known)))) for known, own in pairs
     ], lines.__getitem__

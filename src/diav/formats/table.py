@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from diav.core.attribute import Attribute
 from diav.core.errors import DiavError, located
 from diav.core.examples import Examples, Origin
 from diav.formats.cells import distinct_names
 from diav.formats.delimited import HEADERLESS_ENDINGS, read_delimited
 from diav.formats.files import STANDARD_INPUT, FilePath, read_bytes, source_name
-from diav.formats.sheet import Choice, Hints, Sheet, Target
+from diav.formats.sheet import Choice, Hints, Sheet, Target, Types
 from diav.formats.split import lines_of
 from diav.formats.text import to_utf8
 
@@ -25,9 +26,11 @@ def read_table(
     source: Any,
     target: Target = None,
     *,
-    like: Examples | Origin | None = None,
+    like: Any = None,
     ignore: Iterable[Choice] = (),
     keep: Iterable[Choice] = (),
+    types: Types | None = None,
+    weights: Choice | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -40,50 +43,67 @@ def read_table(
     Args:
         target: The class column, or `False` for none. By default it is the one that the file declares,
             else the last. A file without a header has no default.
-        like: The training examples or their `origin`, if this table is to be tested or predicted. Its
-            columns are then matched to theirs, none is left out as an id, and the class may be absent.
+        like: A model, a fitted estimator, the training examples or their `origin`, if this table is to be
+            predicted. Its cells are then read as in training, every row is kept, and the class may be absent.
         ignore: Columns to leave out.
         keep: Columns to keep, even if they look like ids or mix numbers with words.
+        types: The types of some columns, such as `{"zip": "words", "born": "date:dmy"}`.
+        weights: The column that says how much each row matters.
         header: Whether the first row holds names. By default the rows decide.
         separator: The character between cells. By default the rows decide.
         decimal: `.` or `,`, for a table whose numbers could have either as their decimal mark.
         sheet: The sheet of a workbook.
     """
-    known = []
+    _, needed, known_target = _training(like)
+    target = known_target if target is None else target
+    layout: dict[str, Any] = {"header": header, "separator": separator, "decimal": decimal, "sheet": sheet}
+    table = read_sheet(source, target, like=like, types=types, **layout)
+    return table.with_weights(weights).examples(target, ignore, keep, needed)
+
+
+def _training(like: Any) -> tuple[Origin | None, list[Attribute], Target]:
+    """The origin of a training table, the attributes that a later table needs, and the name of the class."""
+    like = getattr(like, "model_", like)
+    if like is None or isinstance(like, Origin):
+        return like, [], None
     if isinstance(like, Examples):
-        known = [column.attribute for column in (*like.columns, like.target) if column is not None]
-        if target is None:
-            target = False if like.target is None else like.target.name
-        like = replace(
-            like.origin, columns=like.origin.columns or tuple(attribute.name for attribute in known)
-        )
-    table = read_sheet(
-        source, target, like=like, header=header, separator=separator, decimal=decimal, sheet=sheet
-    )
-    return table.examples(target, ignore, keep, known)
+        needed, target = list(like.space), None if like.target is None else like.target.attribute
+    else:
+        needed, target = list(like.tested), like.target
+    classes = [] if target is None else [target]
+    attributes = (*like.space, *classes)
+    names = like.origin.columns or tuple(attribute.name for attribute in attributes)
+    origin = replace(like.origin, columns=names, attributes=attributes)
+    return origin, needed + classes, False if target is None else target.name
 
 
 def read_sheet(
     source: Any,
     target: Target = None,
     *,
-    like: Origin | None = None,
+    like: Any = None,
+    types: Types | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     sheet: Choice | None = None,
     data: bytes | None = None,
+    every_row: bool = True,
 ) -> Sheet:
-    """Read every column of a table as it is written. The arguments are those of `read_table`.
+    """Read every column of a table as it is written. Most arguments are those of `read_table`.
 
     `data` is the file's content if that was read already, since a pipe cannot be read twice.
+    Without `every_row`, a table that is `like` another loses its totals and empty rows as that one did.
     """
     if decimal not in (None, ".", ","):
         raise DiavError(f"{decimal!r} is not a decimal mark. Give . or , instead.")
     is_path = isinstance(source, str | os.PathLike)
+    like, attributes, known_target = _training(like)
+    needed = tuple(attribute.name for attribute in attributes if attribute.name != known_target)
     with located(source_name(source) if is_path else None):
         if is_path:
-            table = _read_file(source, Hints(like, target, header, separator, decimal, sheet), data)
+            hints = Hints(like, target, header, separator, decimal, sheet, every_row and bool(like), needed)
+            table = _read_file(source, hints, data)
             name = table.name or ("" if source == STANDARD_INPUT else Path(source).stem)
             table = replace(table, name=name, origin=replace(table.origin, source=source_name(source)))
         else:
@@ -92,13 +112,18 @@ def read_sheet(
             table = frame_sheet(source)
         if not len(table):
             raise DiavError("the table has no rows. Add a row for each example.")
-        return table if like is None else table.named_like(like, target)
+        if decimal:
+            table = replace(
+                table, decimal=decimal, context=replace(table.context, decimal=decimal, proven=True)
+            )
+        return (table if like is None else table.named_like(like, target)).with_types(types)
 
 
 def _read_file(source: FilePath, hints: Hints, data: bytes | None = None) -> Sheet:
     path = Path(source)
     ending = path.suffix.lower()
-    if ending == ".parquet" and data is None and os.path.isfile(path):
+    is_parts = os.path.isdir(path) and (ending == ".parquet" or any(path.rglob("*.parquet")))
+    if data is None and (is_parts or (ending == ".parquet" and os.path.isfile(path))):
         from diav.formats.parquet import read_parquet
 
         return read_parquet(path)

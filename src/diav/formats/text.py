@@ -3,8 +3,6 @@
 from codecs import BOM_UTF8
 from itertools import islice
 
-import chardet
-
 from diav.core.errors import DiavError, located
 from diav.formats.files import FilePath, read_bytes, source_name
 
@@ -39,9 +37,14 @@ def read_text(path: FilePath) -> str:
 
 
 def _encoding(data: bytes) -> str:
+    sample = _telling(data)
+    if not sample:
+        return "ascii"
+    import chardet
+
     # By default it also weighs DOS and mainframe code pages, which short files mimic.
     encoding = chardet.detect(
-        _telling(data),
+        sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=_BLOCKS * _BLOCK,
         compat_names=False,

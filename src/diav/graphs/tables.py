@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from diav.core.errors import DiavError, listing
+from diav.formats.cells import BLANK, cells_in
 from diav.formats.sheet import Sheet, choose
 from diav.formats.table import read_sheet
 from diav.graphs.collection import EDGE, VERTEX, Builder, Collection
@@ -19,7 +20,7 @@ class _Table:
     """Columns of words, found by name in any letter case."""
 
     def __init__(self, sheet: Sheet) -> None:
-        self.columns = {column.name: column for column in sheet.written()}
+        self.columns = sheet.fields
         self.size, self.line_of = len(sheet), sheet.line_of
 
     def find(self, pattern: str) -> str | None:
@@ -30,7 +31,9 @@ class _Table:
         name = choose(chosen, list(self.columns)) if chosen else self.find(pattern)
         if name is None or chosen == "":
             return [""] * self.size
-        return [(cell or "").strip() for cell in self.columns[name].words()]
+        return [
+            "" if cell in BLANK else cell for cell in cells_in(self.columns[name]).tidied().rows_as_text()
+        ]
 
 
 def from_table(

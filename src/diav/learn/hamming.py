@@ -112,7 +112,7 @@ def _banded(column: Column, examples: Examples) -> Attribute:
     if not column.is_numeric:
         return column.attribute
     levels, _ = levels_of(column, examples.labels.data, examples.weights, BANDS, BANDS)
-    cuts = (threshold_between(low, high, column.attribute.dated) for low, high in levels.gaps.tolist())
+    cuts = (threshold_between(low, high, column.attribute.scale) for low, high in levels.gaps.tolist())
     return replace(column.attribute, cuts=tuple(cuts))
 
 

@@ -68,7 +68,7 @@ class Levels:
         if kind is Kind.NUMERIC:
             borders = np.flatnonzero(inside[1:] != inside[:-1])
             cuts = tuple(
-                threshold_between(low, high, self.attribute.dated)
+                threshold_between(low, high, self.attribute.scale)
                 for low, high in self.gaps[borders].tolist()
             )
             spans = inside[np.append(borders, self.known - 1)]
@@ -173,14 +173,14 @@ def _sharpest_steps(
     return steps
 
 
-def threshold_between(low: float, high: float, dated: bool = False) -> float:
+def threshold_between(low: float, high: float, scale: type[float] = float) -> float:
     """The roundest number near the middle of a gap, for `x <= t` to pass `low` and fail `high`.
 
     Between neighbouring whole numbers it is `low` itself. A fraction is never a threshold of its own
     gap, since the same value held as `float32` could fall on the other side of it.
     """
-    if dated:
-        return moment_between(low, high)
+    if scale is not float:
+        return scale(moment_between(low, high))
     width = high - low
     if not 1e-290 < width < 1e290:
         return low if math.isfinite(low) else math.nextafter(high, low)

@@ -150,7 +150,7 @@ def cut_space(examples: Examples) -> Space:
             gaps = levels_of(column, examples.labels.data, examples.weights, most, most)[0].gaps.tolist()
         attributes.append(
             column.attribute.cut_at(
-                threshold_between(low, high, column.attribute.dated) for low, high in gaps
+                threshold_between(low, high, column.attribute.scale) for low, high in gaps
             )
         )
     return Space(tuple(attributes), examples.name)

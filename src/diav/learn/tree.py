@@ -203,5 +203,5 @@ def _condition(levels: Levels, cut: int, above: int, first: int, gaps: int) -> C
             return Condition(attribute.name, relation, (attribute.values[low],), missing, attribute.values)
         low, high = attribute.numbers[[low, high]]
     return Condition(
-        attribute.name, relation, (threshold_between(float(low), float(high), attribute.dated),), missing
+        attribute.name, relation, (threshold_between(float(low), float(high), attribute.scale),), missing
     )

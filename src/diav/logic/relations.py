@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from diav.core.errors import DiavError, located
-from diav.formats.frames import cell_text, column_names, is_missing, named_series
+from diav.core.schema.cells import cell_text, is_missing
+from diav.formats.frames import column_names, named_series
 from diav.jit.progress import report
 from diav.logic.task import Task
 from diav.logic.task_files import TaskBuilder
