@@ -119,10 +119,12 @@ def run(arguments: Namespace) -> Report:
             "No rule tells the classes apart better than chance would. --strict covers them regardless."
         )
     if arguments.save:
-        from diav.formats.model import SavedModel, write_model
+        from diav.formats.model import HOLDS_ROWS, SavedModel, write_model
 
         write_model(SavedModel(model, arguments.learner, asdict(learner)), arguments.save)
         lines.append(f"Saved the model as {arguments.save}.")
+        if model.holds_rows:
+            lines.append(f"{arguments.save} {HOLDS_ROWS}")
     if arguments.save_projection and isinstance(model, ConstructedModel):
         model.save_projection(arguments.save_projection)
         lines.append(f"Saved the projection as {arguments.save_projection}.")

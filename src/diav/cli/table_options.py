@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from diav.core.space import Space
 
 
+_ENOUGH_ROWS = 20
+"""In fewer rows, a tested value is often absent by chance."""
+
+
 def add_file_options(parser: ArgumentParser) -> None:
     """Options for a table that does not speak for itself."""
     group = parser.add_argument_group("reading a table (normally detected)")
@@ -114,18 +118,25 @@ def read_test(arguments: Namespace, training: "Examples") -> "Examples | None":
 
 
 def warn_of_unseen_values(model: "Model", examples: "Examples") -> None:
-    """Name each tested column in which most rows have a value that training never had."""
+    """Name each tested column in which most rows have a value that training never had.
+
+    A saved model knows only the values that it tests, so it can tell only that no row has one.
+    """
     for attribute in model.tested:
-        if attribute.numbers is None:
-            column = examples[attribute.name].like(attribute)
-            if 2 * (count := int((column.data >= attribute.known_size).sum())) > len(column):
-                unseen = listing(column.attribute.values[attribute.known_size :], 4)
-                print(
-                    f"diav: {examples.origin.source}: in {plural(count, 'row')}, {attribute.name!r} "
-                    f"has values that training never had ({unseen}). "
-                    f"It had {listing(attribute.values, 4)}.",
-                    file=sys.stderr,
-                )
+        if attribute.numbers is not None:
+            continue
+        column, other = examples[attribute.name].like(attribute), attribute.word_format.other
+        listed = [value for value in attribute.values if value != other]
+        count = int((column.data >= len(listed)).sum())
+        if other is None and 2 * count > len(column):
+            unseen = listing(column.attribute.values[len(listed) :], 4)
+            finding = f"in {plural(count, 'row')}, {attribute.name!r} has values that training never had"
+            finding += f" ({unseen}). It had {listing(listed, 4)}."
+        elif listed and count == len(column) >= _ENOUGH_ROWS:
+            finding = f"in no row has {attribute.name!r} a value that the model tests ({listing(listed, 4)})."
+        else:
+            continue
+        print(f"diav: {examples.origin.source}: {finding}", file=sys.stderr)
 
 
 def describe_data(examples: "Examples") -> list[str]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from diav.construct.feature import Feature, needed, with_columns
 from diav.core.attribute import Attribute
+from diav.core.condition import Condition
 from diav.core.derived import Derived
 from diav.core.errors import located, plural
 from diav.core.examples import Examples, Origin
@@ -62,6 +63,17 @@ class ConstructedModel(Model):
     def definitions(self) -> tuple[Derived, ...]:
         """The features as derived attributes, which print as their definitions."""
         return definitions_of(self.features, self.space)
+
+    def conditions(self) -> list[Condition] | None:
+        """Those of the inner model, if it has such, and of the features."""
+        if (inner := self.inner.conditions()) is None:
+            return None
+        rules = (rule for feature in self.features.values() for rule in feature.rules)
+        return [*inner, *(condition for rule in rules for condition in rule.conditions)]
+
+    def compared(self) -> set[str]:
+        """The attributes that some feature compares."""
+        return {name for feature in self.features.values() for name in feature.compared[::2]}
 
     @cached_property
     def tested(self) -> Space:

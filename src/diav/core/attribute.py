@@ -165,6 +165,8 @@ class Attribute:
             spellings=tuple(pair for pair in old.word_format.spellings if renamed(pair[1]) != other),
             blank=renamed(old.word_format.blank),
             other=other,
+            other_digits=old.word_format.other_digits
+            or any(map(str.isdigit, "".join({*self.values} - {*kept}))),
         )
         # A key such as `1.0` or `NA` must not pass from a value that is dropped to one that is left.
         corrections = []

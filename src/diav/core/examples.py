@@ -12,6 +12,7 @@ from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError, extra, listing, plural
 from diav.core.moments import moments_at
+from diav.core.schema.words import WordFormat
 from diav.core.space import Event, Space
 
 if TYPE_CHECKING:
@@ -111,6 +112,14 @@ class Examples:
     def classes(self) -> tuple[str, ...]:
         """The names of the classes."""
         return self.labels.attribute.values
+
+    @property
+    def class_attribute(self) -> Attribute:
+        """The classes as a model has them: in no order, never missing, and with their spellings and type."""
+        format = self.labels.attribute.format
+        return Attribute(
+            self.labels.name, self.classes, format=format if isinstance(format, WordFormat) else None
+        )
 
     def __len__(self) -> int:
         return len(self.columns[0] if self.columns else self.target or ())

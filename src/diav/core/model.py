@@ -1,7 +1,7 @@
 """What every learner's result can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar, copy_context
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from diav.core.attribute import Attribute
 from diav.core.column import Column
 from diav.core.concept import BITMAP_CELLS, Concept
+from diav.core.condition import Condition
 from diav.core.errors import DiavError, count_text
 from diav.core.examples import Examples, Origin
 from diav.core.formula import Bitmap
@@ -71,6 +72,19 @@ class Model(ABC):
             "this needs rules that decide every row, and this model decides in another way. "
             "Learn with a rule learner such as aq, or let `diav explain` describe the model in rules."
         )
+
+    def conditions(self) -> Iterable[Condition] | None:
+        """Every condition that it tests, or nothing if it tells values apart in another way."""
+        return None
+
+    def compared(self) -> Collection[str]:
+        """The attributes that it compares with one another, so that all their values matter."""
+        return ()
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether it needs training rows to predict, so that a saved file has them."""
+        return self.conditions() is None
 
     def remembered(self) -> Examples | None:
         """Its training rows if it keeps them, which tell a diagram what numbers to try."""

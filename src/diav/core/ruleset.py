@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from diav.core.attribute import Attribute
 from diav.core.concept import BITMAP_CELLS, Concept
+from diav.core.condition import Condition
 from diav.core.errors import located
 from diav.core.examples import Examples, Origin
 from diav.core.formula import Bitmap, Cubes, Formula
@@ -61,7 +62,7 @@ class RuleSet(Model):
         label = str(default) if start is None else classes[start.index(max(start))]
         matches = Matches.of(rules, examples)
         learned = records(rules, matches, examples)
-        target = Attribute(examples.labels.name, classes)
+        target = examples.class_attribute
         model = cls(
             examples.space.cut_by(rules), target, learned, LearnedRule((), label), examples.origin, start
         )
@@ -86,6 +87,10 @@ class RuleSet(Model):
     def as_rules(self) -> "RuleSet":
         """Itself."""
         return self
+
+    def conditions(self) -> list[Condition]:
+        """The conditions of all rules."""
+        return [condition for rule in self.rules for condition in rule.conditions]
 
     @cached_property
     def tested(self) -> Space:

@@ -52,6 +52,11 @@ def _other_spellings(values: Sequence[str], format: WordFormat) -> Iterator[tupl
     yield from _answers(values)
 
 
+def are_answers(values: Sequence[str]) -> bool:
+    """Whether the values are a yes and a no."""
+    return any(_answers(values))
+
+
 def _answers(values: Sequence[str]) -> Iterator[tuple[int, str]]:
     """If the values are a yes and a no, the other ways to say each."""
     words = [value.strip().lower() for value in values[:3]]

@@ -1,5 +1,6 @@
 """What the scikit-learn estimators of all learners share."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -30,7 +31,7 @@ from diav.formats.frames import (
     named_series,
     training_rows,
 )
-from diav.formats.model import SavedModel, write_model
+from diav.formats.model import HOLDS_ROWS, SavedModel, write_model
 from diav.formats.prediction import rows_to_predict
 from diav.formats.word_inference import label_type
 from diav.jit.jobs import using_jobs
@@ -153,9 +154,11 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         return self.model_.diagram(examples)
 
     def save(self, path: FilePath) -> None:
-        """Write the model as JSON, for `diav.load` and `diav predict`."""
+        """Write the model as JSON, for `diav.load` and `diav predict`. Warns if it holds training rows."""
         labels = self._plain_labels()
         write_model(SavedModel(self.model_, self.learner_name, self._options(), labels), path)
+        if self.model_.holds_rows:
+            warnings.warn(f"{path} {HOLDS_ROWS}", UserWarning, stacklevel=2)
 
     def to_sql(self) -> str:
         """A SQL `CASE` expression over the columns that predicts as this model does."""

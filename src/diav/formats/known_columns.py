@@ -151,7 +151,8 @@ def refuse_wrong_column(attribute: Attribute, column: Column) -> None:
         return
     known = len([value for value in attribute.values if value != attribute.word_format.other])
     unseen = column.attribute.values[known:]
-    if not unseen or None in map(to_number, unseen) or any(map(str.isdigit, "".join(attribute.values))):
+    had_digits = attribute.word_format.other_digits or any(map(str.isdigit, "".join(attribute.values)))
+    if not unseen or None in map(to_number, unseen) or had_digits:
         return
     if not ((column.data >= 0) & (column.data < known)).any():
         raise DiavError(

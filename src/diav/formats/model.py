@@ -1,7 +1,7 @@
 """Saved models: versioned JSON that holds rules as text, or any other model's state."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,12 +15,23 @@ from diav.core.notation import parse_rule
 from diav.core.record import LearnedRule
 from diav.core.rule import Rule
 from diav.core.ruleset import RuleSet
+from diav.core.schema.words import WordFormat
 from diav.core.space import Space
+from diav.core.spellings import are_answers
+from diav.formats.attribute_json import (
+    attribute_entry,
+    format_entry,
+    migrated_attribute,
+    parse_attribute,
+    parse_format,
+)
+from diav.formats.cells import distinct_names
 from diav.formats.document import any_document, checked, head, undamaged
 from diav.formats.files import FilePath, source_name, write_text
 from diav.formats.text import read_text
 
-VERSION = 1
+VERSION = 2
+HOLDS_ROWS = "holds the training rows, which this kind of model needs to predict. Share it as you would them."
 
 
 @dataclass(frozen=True)
@@ -40,30 +51,59 @@ class SavedModel:
 
 
 def write_model(saved: SavedModel, path: FilePath) -> None:
-    """Save a model. A file of rules holds names, values and counts, and no row or path of the data."""
+    """Save a model, with only the columns and values that it uses, and never a path."""
     write_text(path, model_text(saved))
 
 
-def model_text(saved: SavedModel) -> str:
-    """The text of a saved file."""
+def model_text(saved: SavedModel, whole: bool = False) -> str:
+    """The text of a saved file. It has the `whole` space if that is asked for, or was declared."""
     model, state = saved.model, saved.model.state()
+    space = model.space if whole or model.origin.declared else _used_space(model)
+    labels = model.target.typed_values if model.target.word_format.label_type else None
+
+    def named(columns: Sequence[str]) -> list[str | None]:
+        shown = {*space.names, model.target.name}
+        return [name if name in shown or not model.origin.has_header else None for name in columns]
+
     document = head("model" if state else "rules", VERSION) | {
         "learner": saved.learner,
         "options": {name: plain_option(value) for name, value in saved.options.items()},
         "name": model.space.name,
         "target": model.target.name,
         "classes": model.classes,
-        "labels": saved.labels,
+        "labels": saved.labels or labels,
+        "class_format": format_entry(model.target.word_format._replace(label_type="")),
         **({} if state else _rules_entry(model.as_rules())),
-        "columns": model.origin.columns,
+        "columns": named(model.origin.columns),
+        "inputs": named(model.inputs),
         "has_header": model.origin.has_header,
-        "attributes": [attribute_entry(attribute) for attribute in model.space],
+        "declared": model.origin.declared,
+        "attributes": [attribute_entry(attribute) for attribute in space],
     }
     text = json.dumps(document, indent=1)
     if not state:
         return text + "\n"
     # A state may hold a whole table, which indentation would spread over a line for each cell.
     return text.removesuffix("\n}") + f',\n "state": {json.dumps(state, separators=(",", ":"))}\n}}\n'
+
+
+def _used_space(model: Model) -> Space:
+    """The tested attributes. Of their words, those that no condition names become one."""
+    if (conditions := model.conditions()) is None:
+        return model.tested
+    named: dict[str, set[str]] = {name: set() for name in model.tested.names}
+    for condition in conditions:
+        if condition.attribute in named and not condition.is_numeric:
+            named[condition.attribute] |= condition.names()
+
+    def used(attribute: Attribute) -> Attribute:
+        kept = named[attribute.name]
+        is_plain = attribute.kind is not Kind.NOMINAL or are_answers(attribute.values)
+        if is_plain or kept >= set(attribute.values) or attribute.name in model.compared():
+            return attribute
+        return attribute.restricted(kept)
+
+    return Space(tuple(map(used, model.tested)), model.space.name)
 
 
 def _rules_entry(rules: RuleSet) -> dict[str, Any]:
@@ -102,14 +142,46 @@ def model_in(document: dict[str, Any]) -> SavedModel:
     """The model in the content of a saved file."""
     checked(document, "model", VERSION)
     with undamaged("model"):
+        if document["version"] == 1:
+            document = _migrated(document)
         space = Space(tuple(map(parse_attribute, document["attributes"])), str(document["name"]))
-        target = Attribute(document["target"], document["classes"])
-        origin = Origin(columns=tuple(document["columns"]), has_header=bool(document["has_header"]))
         labels = document["labels"]
-        if labels is not None and len(labels) != target.size:
-            raise ValueError("its labels and classes differ in number")
+        target = _target(document)
+        origin = Origin(
+            columns=_names(document["columns"]),
+            has_header=bool(document["has_header"]),
+            declared=bool(document["declared"]),
+            inputs=_names(document["inputs"]),
+            attributes=(*space, target),
+        )
         model = (_ruleset if document["kind"] == "rules" else _restored)(document, space, target, origin)
         return SavedModel(model, str(document["learner"]), dict(document["options"]), labels)
+
+
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """A file of version 1 as it would be written today."""
+    # A scikit-learn model is fitted again from its rows, and answers as it did only on the same numbers.
+    keeps_digits = "sklearn" in document.get("state", ())
+    attributes = [migrated_attribute(entry, keeps_digits) for entry in document["attributes"]]
+    added = {"attributes": attributes, "inputs": [], "declared": False, "class_format": None}
+    return document | added
+
+
+def _target(document: Mapping[str, Any]) -> Attribute:
+    target, labels = Attribute(document["target"], document["classes"]), document["labels"]
+    format = parse_format(document["class_format"]) if document["class_format"] else target.word_format
+    if not isinstance(format, WordFormat) or (labels is not None and len(labels) != target.size):
+        raise ValueError("its labels do not fit its classes")
+    label_type = {bool: "bool", int: "int", float: "float"}[type(labels[0])] if labels else ""
+    target = replace(target, format=format._replace(label_type=label_type))
+    if labels and target.typed_values != labels:
+        raise ValueError("its labels are not its classes")
+    return target
+
+
+def _names(names: Sequence[Any]) -> tuple[str, ...]:
+    """The names of some columns. One that the model does not use is called after its position."""
+    return tuple(distinct_names("" if name is None else str(name) for name in names))
 
 
 def _ruleset(document: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> Model:
@@ -131,30 +203,6 @@ def _restored(document: Mapping[str, Any], space: Space, target: Attribute, orig
     learner = registry.resolve(registry.entry(document["learner"]).learner)
     model: Model = learner.restore(document["state"], space, target, origin)
     return model
-
-
-def attribute_entry(attribute: Attribute) -> dict[str, Any]:
-    """An attribute as JSON."""
-    levels = {"cuts": attribute.cuts} if attribute.kind is Kind.NUMERIC else {"values": attribute.values}
-    rare = {"dated": True} if attribute.dated else {}
-    return {
-        "name": attribute.name,
-        "kind": attribute.kind.value,
-        **levels,
-        "missing": attribute.missing,
-        **rare,
-    }
-
-
-def parse_attribute(entry: Mapping[str, Any]) -> Attribute:
-    """The attribute that `attribute_entry` wrote."""
-    levels = entry.get("values", ()), entry["kind"], entry.get("cuts", ())
-    return Attribute(
-        str(entry["name"]),
-        *levels,
-        missing=bool(entry["missing"]),
-        dated=bool(entry.get("dated")),
-    )
 
 
 def _rule_entry(rule: LearnedRule) -> dict[str, Any]:

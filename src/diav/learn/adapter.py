@@ -83,7 +83,7 @@ class Adapter(ABC):
             fitted: Any = aside(lambda: self.fit(features, rows), "fitting")  # libsvm ignores Ctrl-C.
         if getattr(fitted, "tol", None) and 0 < fitted.max_iter <= np.max(fitted.n_iter_):
             notes += ("Training stopped at its limit of passes, before it had settled.",)
-        target = Attribute(rows.labels.name, rows.classes)
+        target = rows.class_attribute
         return Adapted(space, target, rows.origin, self, rows, features, fitted, notes)
 
 

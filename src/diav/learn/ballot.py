@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
 from diav.core.concept import Concept
+from diav.core.condition import Condition
 from diav.core.errors import count_text, plural
 from diav.core.examples import Examples, Origin
 from diav.core.graded import GradedConcept
@@ -85,6 +86,15 @@ class Ballot(Model):
             cells = count_text(self.tested.n_cells)
             return (f"The rules are that majority, minimised over all {cells} cells of the attributes used.",)
         return ("The rules are that majority, minimised over the training rows. Elsewhere they may differ.",)
+
+    def conditions(self) -> list[Condition] | None:
+        """Those of the formula and of the voters, if each voter has such."""
+        parts = [self.formula.conditions(), *(voter.model.conditions() for voter in self.voters)]
+        return None if None in parts else [condition for part in parts for condition in part or ()]
+
+    def compared(self) -> set[str]:
+        """The attributes that some voter compares."""
+        return {name for voter in self.voters for name in voter.model.compared()}
 
     @cached_property
     def tested(self) -> Space:

@@ -113,7 +113,7 @@ class ExpressionList(Model):
     ) -> "ExpressionList":
         """The model with its record on the examples, and its rules if they are few."""
         space = examples.space.cut_by([Rule(tuple(expression.conditions)) for expression, _ in branches])
-        target = Attribute(examples.labels.name, examples.classes)
+        target = examples.class_attribute
         model = cls(space, target, tuple(branches), default, (), (), examples.origin, notes)
         deciders = model._deciders(examples)
         decided = [examples.class_weights(deciders == at).tolist() for at in range(len(branches) + 1)]
@@ -146,6 +146,10 @@ class ExpressionList(Model):
     @cached_property
     def _conditions(self) -> Rule:
         return Rule(tuple(c for expression, _ in self.branches for c in expression.conditions))
+
+    def conditions(self) -> tuple[Condition, ...]:
+        """The conditions of all expressions."""
+        return self._conditions.conditions
 
     @cached_property
     def tested(self) -> Space:

@@ -66,7 +66,9 @@ class Hamming:
     @staticmethod
     def restore(state: dict[str, Any], space: Space, target: Attribute, origin: Origin) -> Neighbours:
         """The model that a saved state describes."""
-        importance = tuple(map(float, state["importance"]))
+        given = state["importance"]  # Version 1 lists one for each attribute.
+        weight_of = given if isinstance(given, dict) else dict(zip(space.names, given, strict=True))
+        importance = tuple(float(weight_of.get(name, 0)) for name in space.names)
         labels, weights = np.array(state["labels"], np.intp), np.array(state["weights"], np.float64)
         quotas = tuple((int(label), float(needed)) for label, needed in state["quotas"])
         cells = np.array(state["cells"], np.intp)
@@ -94,7 +96,7 @@ class Hamming:
         weights = np.bincount(groups, examples.weights).astype(np.float64)
         rows = np.empty(len(weights), np.intp)
         rows[groups] = np.arange(len(groups))
-        target, widen = Attribute(examples.labels.name, examples.classes), self.ties == "widen"
+        target, widen = examples.class_attribute, self.ties == "widen"
         return Neighbours(
             space, target, importance, cells[rows], labels[rows], weights, widen, origin=examples.origin
         )

@@ -77,7 +77,7 @@ class Neighbours(Model):
     def state(self) -> dict[str, Any]:
         """The voters and the settings, as JSON."""
         return {
-            "importance": list(self.importance),
+            "importance": dict(zip(self.tested.names, filter(None, self.importance), strict=True)),
             "cells": self.cells.tolist(),
             "labels": self.labels.tolist(),
             "weights": self.weights.tolist(),

@@ -67,6 +67,10 @@ class DecisionTree(Model):
         """The number of leaves."""
         return self.children.count([])
 
+    def conditions(self) -> tuple[Condition, ...]:
+        """The tests of all nodes."""
+        return self.tests
+
     @cached_property
     def tested(self) -> Space:
         """The attributes that some node tests, which are all that a prediction needs."""
@@ -176,7 +180,7 @@ class DecisionTree(Model):
         distinct = tuple({id(test): test for test in tests}.values())
         return cls(
             examples.space.cut_by([Rule(distinct)]),
-            Attribute(examples.labels.name, examples.classes),
+            examples.class_attribute,
             tuple(parents),
             tuple(tests),
             tuple(tally_rows(counts)),

@@ -135,7 +135,9 @@ def keeping(workspace: Workspace) -> Workspace:
 @lru_cache(1)
 def _kept(data: Data, source: ModelSource) -> Kept | None:
     model, seconds, _ = learned_of(data, source)
-    return None if model is None else Kept(_digest(data, source), model_file(model, source), seconds)
+    return (
+        None if model is None else Kept(_digest(data, source), model_file(model, source, whole=True), seconds)
+    )
 
 
 def _digest(data: Data, source: ModelSource) -> str:
@@ -144,9 +146,11 @@ def _digest(data: Data, source: ModelSource) -> str:
     return sha256(ascii(parts).encode()).hexdigest()
 
 
-def model_file(model: Model, source: ModelSource) -> File:
-    """A learned model as `diav learn --save` writes it."""
-    return File("model.json", model_text(SavedModel(model, source.learner, dict(source.options))).encode())
+def model_file(model: Model, source: ModelSource, whole: bool = False) -> File:
+    """A learned model as `diav learn --save` writes it or, beside its table, with its `whole` space."""
+    return File(
+        "model.json", model_text(SavedModel(model, source.learner, dict(source.options)), whole).encode()
+    )
 
 
 def required_model(workspace: Workspace) -> Model:

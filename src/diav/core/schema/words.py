@@ -20,6 +20,8 @@ class WordFormat(NamedTuple):
     """The value that a missing cell stands for: the only one lost in pandas, if none was missing."""
     other: str | None = None
     """The value that stands for every word that is not listed."""
+    other_digits: bool = False
+    """Whether some training word that `other` stands for had digits."""
     label_type: str = ""
     """For a class column: `int`, `float` or `bool` if its values were such rather than text."""
 
