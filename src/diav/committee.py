@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from diav import registry
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
+from diav.core.ruleset import RuleSet
 from diav.jit.jobs import distribute
-from diav.learn.ballot import Ballot, Voter
+from diav.learn.ballot import Ballot, Voter, vote_counts
+from diav.learn.baseline import baseline_offset, commonest_class
 from diav.learn.classes import teachable
 from diav.learn.features import merged
 from diav.learn.options import check_choice, check_count, check_kind, option
 from diav.learn.psop import MOST_RUNS
+from diav.learn.weights import ClassWeight, class_weight_option
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,14 @@ class Committee:
     """Runs of learners vote, each with its own seed and sample (Breiman, "Bagging Predictors", 1996).
 
     Ours samples within each class, so that none is lost, and minimises the majority into rules.
+    If the vote is less accurate than always answering the commonest class, that class gets extra votes.
     """
 
     learners: Sequence[str] = option(("aq",), "who votes, each as NAME or NAME:option=value")
     runs: int = option(11, "how often each learner is run")
     resample: bool = option(True, "with several runs, give each a bootstrap sample with shuffled columns")
     seed: int = option(0, "fixes the random choices")
+    class_weight: ClassWeight | None = class_weight_option()
 
     restore = staticmethod(Ballot.restore)
 
@@ -43,7 +48,7 @@ class Committee:
 
     def learn(self, examples: Examples) -> Ballot:
         """The vote for labelled examples."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         resampled = self.resample and self.runs > 1
         turns = list(enumerate(list(self._members()) * self.runs))
         rows = merged(examples) if resampled else examples
@@ -53,7 +58,11 @@ class Committee:
             name, learner = _created(turn[1], int(random.integers(1 << 31)))
             return Voter(learner.learn(_bootstrap(rows, random) if resampled else rows), 1, name)
 
-        return Ballot.of(distribute(voter, rows, turns, "learning the voters"), examples)
+        voters = distribute(voter, rows, turns, "learning the voters")
+        if votes := round(baseline_offset(vote_counts(voters, examples), examples)):
+            commonest = examples.classes[commonest_class(examples)]
+            voters = [*voters, Voter(RuleSet.measured((), commonest, examples), votes)]
+        return Ballot.of(voters, examples)
 
     def _members(self) -> Sequence[str]:
         return [self.learners] if isinstance(self.learners, str) else self.learners
@@ -88,11 +97,12 @@ def _created(text: str, seed: int) -> tuple[str, registry.Learner]:
 
 
 def _bootstrap(distinct: Examples, random: np.random.Generator) -> Examples:
-    weights: NDArray[np.float64] = np.array(distinct.weights)
-    for label, total in enumerate(distinct.class_weights()):
+    """Rows are drawn as often as they were seen, and keep their weights."""
+    counts: NDArray[np.float64] = np.array(distinct.counts)
+    for label, total in enumerate(np.bincount(distinct.labels.data, counts)):
         if total:
             rows = distinct.labels.data == label
-            weights[rows] = random.multinomial(max(1, round(min(total, 2**53))), weights[rows] / total)
+            counts[rows] = random.multinomial(max(1, round(min(total, 2**53))), counts[rows] / total)
     # A learner breaks ties by the order of the columns, so that is drawn too.
     columns = tuple(distinct.columns[at] for at in random.permutation(len(distinct.columns)))
-    return replace(distinct, columns=columns, weights=weights).labelled()
+    return replace(distinct, columns=columns, counts=counts).labelled()

@@ -11,7 +11,7 @@ from diav.core.column import Column
 from diav.core.concept import Concept
 from diav.core.condition import Condition
 from diav.core.errors import DiavError
-from diav.core.examples import NEGATIVE, POSITIVE, Examples
+from diav.core.examples import NEGATIVE, POSITIVE, Examples, Origin
 from diav.core.rule import Rule
 from diav.core.space import Space
 
@@ -31,7 +31,10 @@ _LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 
 
 @dataclass(frozen=True)
 class Problem:
-    """Examples, and the rules that truly describe their first class, such as `Positive`."""
+    """Examples, and the rules that truly describe their first class, such as `Positive`.
+
+    Without noise the examples are definitions (`Origin.declared`), and with it a sample.
+    """
 
     examples: Examples
     rules: tuple[Rule, ...]
@@ -177,7 +180,7 @@ def flag_runs(seed: int = 0, runs: int = 300, flaky: int = 3) -> Problem:
     fails = causes[0].covers(examples) | causes[1].covers(examples)
     wrong = random.permutation(runs) < flaky
     target = Column.from_codes("result", ("fail", "pass"), fails == wrong)
-    return Problem(replace(examples, target=target), causes)
+    return Problem(replace(examples, target=target, origin=Origin(declared=not flaky)), causes)
 
 
 def _labelled(examples: Examples, rules: list[Rule], noise: float, random: np.random.Generator) -> Problem:
@@ -186,4 +189,4 @@ def _labelled(examples: Examples, rules: list[Rule], noise: float, random: np.ra
     inside: NDArray[np.bool_] = np.any([rule.covers(examples) for rule in rules], axis=0)
     negative = inside == (random.random(len(examples)) < noise)
     target = Column.from_codes("class", (POSITIVE, NEGATIVE), negative)
-    return Problem(replace(examples, target=target), tuple(rules))
+    return Problem(replace(examples, target=target, origin=Origin(declared=not noise)), tuple(rules))

@@ -92,7 +92,7 @@ def model_of(learner: Learner, training: Examples) -> Model:
 
 def weights_of(examples: Examples) -> NDArray[np.float64]:
     """Each row's weight."""
-    return np.ones(len(examples)) if examples.weights is None else examples.weights
+    return np.ones(len(examples)) if examples.total_weights is None else examples.total_weights
 
 
 class Score(NamedTuple):

@@ -157,8 +157,8 @@ def gaps(
     if depth is not None:
         check_count("depth", depth, MOST_DEPTH)
     examples = settings_table(X, target)
-    if examples.weights is not None:
-        examples = examples.take(examples.weights > 0)
+    if examples.total_weights is not None:
+        examples = examples.take(examples.total_weights > 0)
     if not examples.columns or not len(examples):
         raise DiavError(
             "the table has no rows, or no columns but ids and results. Give it some settings.",

@@ -239,7 +239,7 @@ def _ranking(table: Examples, losses: NDArray[np.float64]) -> tuple[Rank, ...]:
     ranks, size = [], len(table.classes)
     for attribute, loss in zip(cut_at_quartiles(table.space, table), losses.tolist(), strict=True):
         slots = table[attribute.name].levels(attribute) * size + table.labels.data
-        counts = np.bincount(slots, table.weights, attribute.size * size).reshape(-1, size)
+        counts = np.bincount(slots, table.total_weights, attribute.size * size).reshape(-1, size)
         bits = _entropy(counts.sum(axis=0)) + _entropy(counts.sum(axis=1)) - _entropy(counts)
         ranks.append(Rank(attribute.name, loss, max(0.0, round(bits, 12))))
     return tuple(sorted(ranks, key=lambda rank: (-rank.loss, -rank.bits)))

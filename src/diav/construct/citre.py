@@ -14,6 +14,7 @@ from diav.construct.tree_search import TreeSearch, Trial
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
 from diav.learn.options import check_choice, option
+from diav.learn.weights import ClassWeight, class_weight_option
 
 MOST_PAIRS = 5000
 """The most pairs that a round joins, out of ten times as many. The heaviest leaves' paths come first."""
@@ -47,6 +48,7 @@ class Citre(TreeSearch):
     positive: str | None = option(None, "build only from the paths to this class")
     max_features: int = option(100, "the size of the pool of features")
     max_rounds: int = option(20, "the most times that the tree is grown again")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()

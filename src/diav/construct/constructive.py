@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from diav.construct.comparisons import best_comparisons
@@ -16,9 +16,11 @@ from diav.construct.parity import best_parity
 from diav.core.examples import Examples
 from diav.core.model import Model
 from diav.core.rule import Rule
+from diav.core.ruleset import RuleSet
 from diav.jit.libraries import one_blas_thread
-from diav.learn.aq import AQ, MOST_RULES, Policy
+from diav.learn.aq import AQ, Policy
 from diav.learn.options import check_count, option
+from diav.learn.weights import ClassWeight, class_weight_option
 
 MARGIN = 0.05
 """The share of the description that features must save. Less is within the luck of the rule search."""
@@ -39,6 +41,7 @@ class Constructive(Builder):
     max_candidates: int = option(100_000, "the most features scored in a round")
     policy: Policy = option("auto", "whether the first matching rule decides, or the rules vote")
     seed: int = option(0, "picks the samples in which parity is sought")
+    class_weight: ClassWeight | None = class_weight_option()
 
     inner = "aq"
 
@@ -49,8 +52,8 @@ class Constructive(Builder):
         AQ(policy=self.policy)
 
     def fit(self, examples: Examples) -> Model:
-        """AQ's rules. A stated bound keeps them tolerant, for no feature could beat a cover of the noise."""
-        return AQ(policy=self.policy, max_rules=MOST_RULES).learn(examples)
+        """AQ's rules."""
+        return _tolerant(examples, self.policy)
 
     def detect(self, stage: Stage) -> bool:
         """Whether the rules and their exceptions are long enough for a feature to pay."""
@@ -109,13 +112,18 @@ class Constructive(Builder):
         if best is None or not _votes(stage) or _votes(best):
             return best
         # The saving may come from giving up the vote, and owe nothing to the features.
-        listed = Stage(stage.table, AQ(policy="first").learn(stage.table.examples))
+        listed = Stage(stage.table, _tolerant(stage.table.examples, "first"))
         return min(listed, best, key=stage_bits)
 
     def _tried(self, table: Table, shown: Examples) -> Stage:
         """The rules for some of a table's columns. The table loses the features that they do not need."""
         model = self.fit(shown)
         return Stage(table.keeping(model.tested.names), model)
+
+
+def _tolerant(examples: Examples, policy: Policy) -> RuleSet:
+    """Tolerant rules even in a declared space, since features are judged by the exceptions that they save."""
+    return AQ(policy=policy).learn(replace(examples, origin=replace(examples.origin, declared=False)))
 
 
 def _shortest(trials: Sequence[Stage], old: Stage) -> Stage | None:

@@ -19,6 +19,7 @@ from diav.core.rule import Rule
 from diav.jit.progress import report
 from diav.learn.features import merged
 from diav.learn.levels import Levels, levels_of
+from diav.learn.weights import effective_weights
 
 MOST_ROWS = 4096
 MOST_ATTRIBUTES = 64
@@ -66,7 +67,7 @@ class Evidence:
         """The evidence for the features that could follow a stage."""
         examples = merged(stage.table.examples)
         examples = examples.take(slice(MOST_ROWS))  # The order is that of a hash, so this is a fair sample.
-        weight, classes = np.asarray(examples.weights), examples.labels.data
+        weight, classes = np.asarray(effective_weights(examples)), examples.labels.data
         rank = np.argsort(np.argsort(-examples.class_weights(), kind="stable"))
         attributes = []
         for column in examples.columns:

@@ -9,6 +9,7 @@ from diav.construct.tree_search import TreeSearch, Trial
 from diav.core.examples import Examples
 from diav.learn.classes import classes_by_weight
 from diav.learn.options import check_choice, option
+from diav.learn.weights import ClassWeight, class_weight_option
 
 Variant = Literal["symmetric", "conjunctive", "dual"]
 
@@ -31,6 +32,7 @@ class Fringe(TreeSearch):
     positive: str | None = option(None, "the positive class, if not the rarest; all others are negative")
     max_features: int = option(350, "the most new features in a round")
     max_rounds: int = option(40, "the most times that the tree is grown again")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -22,6 +22,7 @@ from diav.learn.encoding import Encoding
 from diav.learn.options import check_count, option
 from diav.learn.splits import Floats
 from diav.learn.tree import Tree
+from diav.learn.weights import ClassWeight, class_weight_option
 
 if TYPE_CHECKING:
     from diav.draw.picture import Picture
@@ -74,6 +75,7 @@ class InvertedSpace(Builder):
     max_rounds: int = option(8, "the most rounds of construction")
     width: int = option(4, "the features that a round may add for each class")
     pool: int = option(128, "the features nearest the lines, whose pairs a round tries")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         check_count("max_rounds", self.max_rounds)

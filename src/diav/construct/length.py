@@ -12,7 +12,7 @@ from diav.construct.loop import Stage
 from diav.core.attribute import Kind
 from diav.core.condition import Condition
 from diav.core.space import Space
-from diav.learn.encoding import as_counts
+from diav.learn.weights import effective_weights
 
 THRESHOLD_BITS = 5.0
 FORM_BITS = 4.0
@@ -44,7 +44,7 @@ def feature_bits(feature: Feature, space: Space) -> float:
 def stage_bits(stage: Stage) -> float:
     """The whole description: the features, the rules, and each row's class at the odds that they give."""
     examples, model = stage.table.examples, stage.model
-    weights = np.ones(len(examples)) if (counts := as_counts(examples.weights)) is None else counts
+    weights = np.ones(len(examples)) if (effective := effective_weights(examples)) is None else effective
     chances = model.predict_proba(examples)[np.arange(len(examples)), examples.labels.data]
     each_rule = math.log2(len(model.classes)) + math.log2(weights.sum() + 1) / 2
     parts = (

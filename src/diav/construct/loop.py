@@ -14,6 +14,7 @@ from diav.core.model import Model
 from diav.core.space import Space
 from diav.jit.progress import report
 from diav.learn.classes import teachable
+from diav.learn.weights import ClassWeight
 
 S = TypeVar("S")
 C = TypeVar("C")
@@ -64,6 +65,7 @@ class Loop(ABC, Generic[S, C]):
     """The four parts, over any kind of stage `S` and candidate `C`. A subclass is a dataclass of options."""
 
     max_rounds: int
+    class_weight: ClassWeight | None
 
     def run(self, stage: S) -> tuple[S, Effort]:
         """Build features from what was learned, and learn again, while that brings anything."""
@@ -116,7 +118,7 @@ class Builder(Loop[Stage, Feature]):
 
     def learn(self, examples: Examples) -> ConstructedModel:
         """The features, and the inner model of the last stage."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         stage, effort = self.run(self.start(Table(examples)))
         return ConstructedModel.of(stage.table.features, stage.model, self.inner, effort, examples)
 

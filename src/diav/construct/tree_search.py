@@ -79,7 +79,7 @@ class TreeSearch(Loop[Trial, Term]):
 
     def learn(self, examples: Examples) -> ConstructedModel:
         """The features, and a decision tree that tests them."""
-        table = TreeTable.of(examples)
+        table = TreeTable.of(examples, self.class_weight)
         examples, pool = table.examples, Pool(table)
         last, effort = self.run(_trial(pool, self.positive_class(examples), [], None, self.charge))
         used = last.best[1]

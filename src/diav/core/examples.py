@@ -1,4 +1,4 @@
-"""Examples: the rows of a table, held by column, with their classes and weights."""
+"""Examples: the rows of a table, held by column, with their classes, weights and counts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,29 +38,45 @@ class Origin:
     """The columns that are not attributes, each with the reason, such as `id`."""
     notes: tuple[str, ...] = ()
     """Anything else that was decided on the user's behalf."""
+    declared: bool = False
+    """Whether the examples lie in a declared space, and so define their classes rather than sample them."""
+    stated: tuple[str, ...] = ()
+    """The columns whose type the user stated."""
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Rows described by attributes. `target` holds their classes, if they have any."""
+    """Rows described by attributes. `target` holds their classes, if they have any.
+
+    A row's weight says how much it matters beside the others, and its count how often it was seen.
+    """
 
     columns: tuple[Column, ...]
     target: Column | None = None
     weights: NDArray[np.float64] | None = None
     name: str = ""
     origin: Origin = field(default_factory=Origin)
+    counts: NDArray[np.float64] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
         if self.target is not None:
             object.__setattr__(self, "target", self.target.discrete())
-        if self.weights is not None:
-            object.__setattr__(self, "weights", np.asarray(self.weights, np.float64))
-        lengths = {len(part) for part in (*self.columns, self.target, self.weights) if part is not None}
+        for name in ("weights", "counts"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, numbers := np.asarray(getattr(self, name), np.float64))
+                if numbers.ndim != 1:
+                    raise DiavError(
+                        f"{name} must have one number for each row, not the shape {numbers.shape}."
+                    )
+                if not (np.isfinite(numbers) & (numbers >= 0)).all():
+                    raise DiavError(f"{name} must be finite and not negative.", self.origin.source)
+        parts = (*self.columns, self.target, self.weights, self.counts)
+        lengths = {len(part) for part in parts if part is not None}
         if len(lengths) > 1:
-            raise DiavError(f"the columns, classes and weights differ in length: {listing(sorted(lengths))}.")
-        if self.weights is not None and not (np.isfinite(self.weights) & (self.weights >= 0)).all():
-            raise DiavError("weights must be finite and not negative.", self.origin.source)
+            raise DiavError(
+                f"the columns, classes, weights and counts differ in length: {listing(sorted(lengths))}."
+            )
 
     @classmethod
     def from_cells(cls, space: Space, cells: ArrayLike, target: Column | None = None) -> "Examples":
@@ -69,7 +85,7 @@ class Examples:
         columns = tuple(
             Column.at_levels(attribute, levels[:, index]) for index, attribute in enumerate(space)
         )
-        return cls(columns, target, name=space.name)
+        return cls(columns, target, name=space.name, origin=Origin(declared=True))
 
     @classmethod
     def from_classes(cls, space: Space, events: Mapping[str, Iterable[Event]]) -> "Examples":
@@ -102,6 +118,18 @@ class Examples:
             self.origin.source,
         )
 
+    @cached_property
+    def total_weights(self) -> NDArray[np.float64] | None:
+        """Each row's weight times its count, or `None` if there are neither."""
+        if self.weights is None or self.counts is None:
+            return self.counts if self.weights is None else self.weights
+        return self.weights * self.counts
+
+    @property
+    def n_seen(self) -> int:
+        """The number of rows, each as often as it was seen."""
+        return len(self) if self.counts is None else round(self.counts.sum())
+
     @property
     def classes(self) -> tuple[str, ...]:
         """The names of the classes."""
@@ -124,6 +152,7 @@ class Examples:
             columns=tuple(column.take(rows) for column in self.columns),
             target=None if self.target is None else self.target.take(rows),
             weights=None if self.weights is None else self.weights[rows],
+            counts=None if self.counts is None else self.counts[rows],
         )
 
     def blocks(self, rows: int) -> Iterator["Examples"]:
@@ -137,15 +166,15 @@ class Examples:
         return self.take(np.isin(self.labels.data, [self.labels.attribute.level(label) for label in labels]))
 
     def labelled(self) -> "Examples":
-        """The rows that can teach: those with a class and some weight."""
+        """The rows that can teach: those with a class, some weight and some count."""
         useful = self.labels.data >= 0
-        if self.weights is not None:
-            useful &= self.weights > 0
+        if self.total_weights is not None:
+            useful &= self.total_weights > 0
         return self if useful.all() else self.take(useful)
 
     def class_weights(self, rows: NDArray[Any] | slice = slice(None)) -> NDArray[np.float64]:
         """The total weight of each class, among all rows or some."""
-        weights = None if self.weights is None else self.weights[rows]
+        weights = None if self.total_weights is None else self.total_weights[rows]
         totals = np.bincount(self.labels.data[rows].astype(np.intp) + 1, weights, len(self.classes) + 1)
         return totals[1:].astype(np.float64)
 

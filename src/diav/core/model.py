@@ -121,7 +121,7 @@ class Model(ABC):
         if codes is None:
             codes = self.predict_codes(examples := examples.labelled())
         truth = examples.labels.like(self.target).data
-        weights = (truth >= 0) * (1 if examples.weights is None else examples.weights)
+        weights = (truth >= 0) * (1 if examples.total_weights is None else examples.total_weights)
         return float(np.average(truth == codes, weights=weights))
 
     def concept(self, label: str, space: Space | None = None) -> Concept:

@@ -69,9 +69,9 @@ def records(rules: Sequence[Rule], matches: Matches, examples: Examples) -> tupl
     """The rules with their `t`, `u` and `n`."""
 
     def weight(bits: Packed) -> float:
-        if examples.weights is None:
+        if examples.total_weights is None:
             return float(np.bitwise_count(bits).sum())
-        return float(examples.weights[np.unpackbits(bits, count=len(examples)).view(bool)].sum())
+        return float(examples.total_weights[np.unpackbits(bits, count=len(examples)).view(bool)].sum())
 
     codes, labels = examples.labels.data, [str(rule.label) for rule in rules]
     labelled = np.packbits(codes >= 0)

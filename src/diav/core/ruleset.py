@@ -67,7 +67,9 @@ class RuleSet(Model):
         )
 
         slots = model._deciders(matches) * (len(classes) + 1) + examples.labels.data + 1
-        decided = np.bincount(slots, examples.weights, (len(rules) + 1) * (len(classes) + 1)).astype(float)
+        decided = np.bincount(slots, examples.total_weights, (len(rules) + 1) * (len(classes) + 1)).astype(
+            float
+        )
         *tallies, rest = tally_rows(decided.reshape(len(rules) + 1, -1)[:, 1:])
         right = rest[classes.index(label)]
         return replace(
@@ -148,6 +150,10 @@ class RuleSet(Model):
         for rule, code, covered in zip(self.rules, self.rule_classes, matches, strict=False):
             points[code] += covered * points.dtype.type(rule.points)
         return points
+
+    def points(self, examples: Examples) -> NDArray[Any]:
+        """Each class's points in a vote, shape (examples, classes)."""
+        return self._points(self.matches(examples), len(examples)).T
 
     def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
         """Each example's predicted class, as a position in `classes`."""

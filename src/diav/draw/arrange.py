@@ -104,7 +104,7 @@ def class_shares(space: Space, examples: Examples) -> NDArray[np.float32] | None
         return None
     codes = 0 if examples.target is None else examples.target.data.astype(np.intp) + 1
     slots = Axis.of_cells(space.cells_of(examples)).offsets(space.strides) * kinds + codes
-    table = np.bincount(slots, examples.weights, space.n_cells * kinds).reshape(-1, kinds)
+    table = np.bincount(slots, examples.total_weights, space.n_cells * kinds).reshape(-1, kinds)
     return np.asarray(table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300), np.float32)
 
 

@@ -90,7 +90,7 @@ def typical(examples: Examples) -> Examples:
         raise DiavError("no column tells any two rows apart. Open a table with values that differ.")
     space, kinds = rows.space, len(rows.classes)
     slots = Axis.of_cells(space.cells_of(rows)).offsets(space.strides) * kinds + rows.labels.data
-    table = np.bincount(slots, rows.weights, space.n_cells * kinds).reshape(-1, kinds)
+    table = np.bincount(slots, rows.total_weights, space.n_cells * kinds).reshape(-1, kinds)
     occupied = np.flatnonzero(table.any(axis=1))
     target = Column.from_codes(rows.labels.name, rows.classes, table[occupied].argmax(axis=1))
     return Examples.from_cells(space, space.cells_at(occupied), target)

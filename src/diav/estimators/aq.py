@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from diav.estimators.base import RuleClassifier
 from diav.learn.aq import AQ, Policy
-from diav.learn.guidance import ClassWeight, Rules
+from diav.learn.guidance import Rules
 from diav.learn.star import Criterion
 from diav.learn.trim import Trim
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -16,10 +17,10 @@ class AQClassifier(RuleClassifier):
 
     Args:
         strict: Cover every example of a class and none of another, as the original AQ does. That
-            suits small, exact tables. The default tolerates noise.
+            suits small, exact tables. The default tolerates noise, except in a declared space.
         maxstar: The rules kept at each step of the search. More is slower and searches wider.
         max_conditions: The most conditions in one rule.
-        max_rules: The most rules.
+        max_rules: The most rules, by default 5,000.
         policy: With `"first"` the first matching rule decides, and with `"vote"` matching rules add
             points to their classes. `"auto"` takes whichever describes the table more briefly.
         trim: `"general"` leaves rules as wide as they can be, `"minimal"` keeps only the values

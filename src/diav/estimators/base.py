@@ -46,10 +46,13 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
 
     learner_name: ClassVar[str]
 
-    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None, counts: ArrayLike | None = None
+    ) -> Self:
         """Learn from a frame or array and its labels, or from `Examples` that have their own.
 
-        A whole `sample_weight` counts as that many copies of the row.
+        `sample_weight` says how much each row matters, on any scale. A row with a count of k in `counts`
+        acts as k copies of it.
         """
         learner = self.as_learner()
         examples = X if isinstance(X, Examples) else self._checked(from_frame(X))
@@ -62,8 +65,10 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         else:
             raise DiavError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         weights = examples.weights if sample_weight is None else _weights(sample_weight)
+        seen = examples.counts if counts is None else np.asarray(counts, np.float64)
+        examples = replace(examples, target=target, weights=weights, counts=seen)
         with using_jobs(getattr(self, "n_jobs", None)):
-            return self._adopt(learner.learn(replace(examples, target=target, weights=weights)), labels)
+            return self._adopt(learner.learn(examples), labels)
 
     def as_learner(self) -> registry.Learner:
         """The learner with these options, which takes `Examples` and needs no scikit-learn."""

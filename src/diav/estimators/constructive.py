@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from diav.construct.constructive import Constructive
 from diav.estimators.construct import FeatureClassifier
 from diav.learn.aq import Policy
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -18,6 +19,7 @@ class ConstructiveClassifier(FeatureClassifier):
         max_candidates: The most features scored in a round, however wide the table.
         policy: How the rules decide, as for `AQClassifier`.
         seed: Picks the samples of rows in which parity is sought.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> from itertools import product
     >>> rows = list(product("ny", repeat=6))
@@ -33,3 +35,4 @@ class ConstructiveClassifier(FeatureClassifier):
     max_candidates: int = Constructive.max_candidates
     policy: Policy = Constructive.policy
     seed: int = Constructive.seed
+    class_weight: ClassWeight | None = Constructive.class_weight

@@ -7,6 +7,7 @@ from diav.construct.citre import Citre
 from diav.construct.fringe import Fringe, Variant
 from diav.construct.knowledge import Knowledge
 from diav.estimators.construct import FeatureClassifier
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -21,6 +22,7 @@ class FringeClassifier(FeatureClassifier):
         positive: The positive class, by default the rarest. All others are negative.
         max_features: The most new features in a round.
         max_rounds: The most times that the tree is grown again.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> rows = [f"{number:04b}" for number in range(16)] * 4
     >>> X = {name: [row[at] for row in rows] for at, name in enumerate("abcd")}
@@ -34,6 +36,7 @@ class FringeClassifier(FeatureClassifier):
     positive: Any = Fringe.positive
     max_features: int = Fringe.max_features
     max_rounds: int = Fringe.max_rounds
+    class_weight: ClassWeight | None = Fringe.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -48,6 +51,7 @@ class CitreClassifier(FeatureClassifier):
         positive: Build only from the paths to this class, instead of all paths.
         max_features: The size of the pool of features, which is ranked by information gain.
         max_rounds: The most times that the tree is grown again.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> X = {"a": list("xxxyyyzzz") * 4, "b": list("xyz") * 12}
     >>> CitreClassifier().fit(X, [a == b for a, b in zip(X["a"], X["b"])]).features_
@@ -61,3 +65,4 @@ class CitreClassifier(FeatureClassifier):
     positive: Any = Citre.positive
     max_features: int = Citre.max_features
     max_rounds: int = Citre.max_rounds
+    class_weight: ClassWeight | None = Citre.class_weight

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from diav.estimators.base import RuleClassifier
 from diav.learn.evolution import Evolution
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -14,6 +15,7 @@ class _EvolvingClassifier(RuleClassifier):
     parsimony: float = Evolution.parsimony
     seed: int = Evolution.seed
     time_limit: float | None = Evolution.time_limit
+    class_weight: ClassWeight | None = Evolution.class_weight
 
 
 class GeneticClassifier(_EvolvingClassifier):
@@ -26,6 +28,7 @@ class GeneticClassifier(_EvolvingClassifier):
         parsimony: How dear a condition is. More gives a shorter model, and 0 fits every example it can.
         seed: The seed of the random choices.
         time_limit: The seconds after which the best so far is kept. By default there is no limit.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> X = {"a": list("0011"), "b": list("0101")}
     >>> print(GeneticClassifier().fit(X, ["no", "no", "no", "yes"]).model_)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from diav.estimators.base import RuleClassifier
 from diav.learn.hamming import Amounts, Hamming, Ties
 from diav.learn.neighbours import Neighbours
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -23,6 +24,7 @@ class HammingClassifier(RuleClassifier):
         overrule: Let the nearest ring change a training label that it outvotes. By default all are kept.
         minimise: Finish with rules, which then predict.
         seed: Picks the cells on which priors are met, in a space of over 65,536.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> X = {"a": [0, 1], "b": [0, 1], "c": [0, 1]}
     >>> HammingClassifier().fit(X, [0, 1]).predict({"a": [1, 1], "b": [0, 1], "c": [0, 0]}).tolist()
@@ -37,6 +39,7 @@ class HammingClassifier(RuleClassifier):
     overrule: bool = Hamming.overrule
     minimise: bool = Hamming.minimise
     seed: int = Hamming.seed
+    class_weight: ClassWeight | None = Hamming.class_weight
 
     def undecided(self, X: Any) -> NDArray[np.bool_]:
         """Which rows lie in a cell whose tie was left unknown. `predict` gives them the first tied class."""

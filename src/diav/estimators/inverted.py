@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from diav.construct.inverted import InvertedModel, InvertedSpace
 from diav.estimators.construct import FeatureClassifier
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -21,6 +22,7 @@ class InvertedSpaceClassifier(FeatureClassifier):
         max_rounds: The most rounds of construction.
         width: The features that a round may add for each class.
         pool: The features nearest the equiparameter lines, whose pairs a round tries.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> X = {"a": ["off", "off", "on", "on"], "b": ["off", "on", "off", "on"]}
     >>> model = InvertedSpaceClassifier().fit(X, ["dark", "lit", "lit", "dark"])
@@ -33,6 +35,7 @@ class InvertedSpaceClassifier(FeatureClassifier):
     max_rounds: int = InvertedSpace.max_rounds
     width: int = InvertedSpace.width
     pool: int = InvertedSpace.pool
+    class_weight: ClassWeight | None = InvertedSpace.class_weight
 
     @property
     def separators_(self) -> dict[str, str]:

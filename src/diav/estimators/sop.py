@@ -15,6 +15,7 @@ from diav.learn.ballot import Ballot
 from diav.learn.exact import MOST_COVERS, Covers
 from diav.learn.psop import ProbabilisticSOP
 from diav.learn.sop import SOP, Method
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -27,6 +28,7 @@ class SOPClassifier(RuleClassifier):
         time_limit: The seconds after which an exact search gives its best cover so far.
         default_class: The class that gets no rules. By default 0, no or the like, else the commonest.
         seed: Picks among equally cheap covers.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> print(SOPClassifier().fit({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0, 1, 1, 1]).model_)
     1. [b=1] => 1  (t=2, u=1)
@@ -40,6 +42,7 @@ class SOPClassifier(RuleClassifier):
     time_limit: float = SOP.time_limit
     default_class: str | None = SOP.default_class
     seed: int = SOP.seed
+    class_weight: ClassWeight | None = SOP.class_weight
 
     def all_covers(self, X: Any, y: Any = None, most: int = MOST_COVERS) -> dict[str, Covers]:
         """For each class but the default, every cover of its rows by the fewest rules. It needs no `fit`."""
@@ -64,6 +67,7 @@ class ProbabilisticSOPClassifier(_BallotClassifier):
         default_class: The class that gets no rules. By default 0, no or the like, else the commonest.
         seed: Fixes the random choices.
         n_jobs: The processes that share the runs, or -1 for one on each core. It changes no result.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> ProbabilisticSOPClassifier().fit({"a": [0, 1], "b": [0, 1], "c": [0, 1]}, [0, 1]).rules_
     [<Rule [b=1][c=1] => 1>, <Rule [a=1][c=1] => 1>, <Rule [a=1][b=1] => 1>]
@@ -75,6 +79,7 @@ class ProbabilisticSOPClassifier(_BallotClassifier):
     default_class: str | None = ProbabilisticSOP.default_class
     seed: int = ProbabilisticSOP.seed
     n_jobs: int | None = None
+    class_weight: ClassWeight | None = ProbabilisticSOP.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -88,6 +93,7 @@ class VoteClassifier(_BallotClassifier):
             any learner varies.
         seed: Fixes the random choices.
         n_jobs: The processes that share the runs, or -1 for one on each core. It changes no result.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "vote"
@@ -97,3 +103,4 @@ class VoteClassifier(_BallotClassifier):
     resample: bool = Committee.resample
     seed: int = Committee.seed
     n_jobs: int | None = None
+    class_weight: ClassWeight | None = Committee.class_weight

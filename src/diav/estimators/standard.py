@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from diav.estimators.base import RuleClassifier
 from diav.learn.standard import MLP, SVM, Forest, Kernel, NaiveBayes, Neighbours, Perceptron
+from diav.learn.weights import ClassWeight
 
 
 @dataclass(eq=False, repr=False)
@@ -21,6 +22,7 @@ class ForestClassifier(RuleClassifier):
         trees: The number of trees.
         max_depth: The most tests on a path.
         seed: The seed of its random choices.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "forest"
@@ -28,6 +30,7 @@ class ForestClassifier(RuleClassifier):
     trees: int = Forest.trees
     max_depth: int | None = Forest.max_depth
     seed: int = Forest.seed
+    class_weight: ClassWeight | None = Forest.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -37,12 +40,14 @@ class SVMClassifier(RuleClassifier):
     Args:
         kernel: `"rbf"` for a curved boundary, or `"linear"` for a plane.
         cost: The price of a row inside the margin, known as C.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "svm"
 
     kernel: Kernel = SVM.kernel
     cost: float = SVM.cost
+    class_weight: ClassWeight | None = SVM.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -51,11 +56,13 @@ class NaiveBayesClassifier(RuleClassifier):
 
     Args:
         smoothing: What is added to every count.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "bayes"
 
     smoothing: float = NaiveBayes.smoothing
+    class_weight: ClassWeight | None = NaiveBayes.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -64,11 +71,13 @@ class NeighboursClassifier(RuleClassifier):
 
     Args:
         neighbours: How many of the nearest rows vote. Rows as near as the last one vote too.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "knn"
 
     neighbours: int = Neighbours.neighbours
+    class_weight: ClassWeight | None = Neighbours.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -78,12 +87,14 @@ class PerceptronClassifier(RuleClassifier):
     Args:
         passes: The passes over the rows.
         seed: The seed of the order in which it sees them.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "perceptron"
 
     passes: int = Perceptron.passes
     seed: int = Perceptron.seed
+    class_weight: ClassWeight | None = Perceptron.class_weight
 
 
 @dataclass(eq=False, repr=False)
@@ -95,6 +106,7 @@ class MLPClassifier(RuleClassifier):
         passes: The most passes over the rows.
         decay: The penalty on large weights.
         seed: The seed of the first weights.
+        class_weight: `"balanced"`, or a weight for each of some classes.
     """
 
     learner_name = "mlp"
@@ -103,3 +115,4 @@ class MLPClassifier(RuleClassifier):
     passes: int = MLP.passes
     decay: float = MLP.decay
     seed: int = MLP.seed
+    class_weight: ClassWeight | None = MLP.class_weight

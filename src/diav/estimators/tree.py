@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from diav.estimators.base import RuleClassifier
 from diav.learn.tree import Criterion, Tree
 from diav.learn.tree_model import DecisionTree
+from diav.learn.weights import ClassWeight
 
 if TYPE_CHECKING:
     from diav.draw.tree import TreePicture
@@ -27,6 +28,7 @@ class TreeClassifier(RuleClassifier):
         prune: Whether to cut back the branches that may be chance.
         confidence: Pruning's confidence level, up to 0.5. Less prunes more.
         binary: Split words into one value and the rest, instead of a branch for each.
+        class_weight: `"balanced"`, or a weight for each of some classes.
 
     >>> X = {"sky": ["sun", "rain", "sun", "cloud"] * 5, "wind": [3, 9, 25, 4] * 5}
     >>> print(TreeClassifier().fit(X, ["out", "in", "out", "in"] * 5).model_)
@@ -44,6 +46,7 @@ class TreeClassifier(RuleClassifier):
     prune: bool = Tree.prune
     confidence: float = Tree.confidence
     binary: bool = Tree.binary
+    class_weight: ClassWeight | None = Tree.class_weight
 
     def picture(self) -> "TreePicture":
         """The tree, to `save` as SVG, PNG, PDF or a collapsible page, to `plot`, or to show in a notebook."""

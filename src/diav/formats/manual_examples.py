@@ -85,18 +85,18 @@ def examples_in(lines: Sequence[Line], space: Space | None) -> Examples:
         for attribute, own in zip(known, cells, strict=True)
     )
     if tables[0].label is None:
-        return Examples(columns, name=known.name, origin=Origin(columns=known.names))
+        return Examples(columns, name=known.name, origin=Origin(columns=known.names, declared=True))
     classes = list(dict.fromkeys(str(table.label) for table in tables))
     codes = np.repeat([classes.index(str(t.label)) for t in tables], [len(t.rows) for t in tables])
     name = "class"
     while name in known:
         name += "_"
-    origin = Origin(columns=(*known.names, name), why_target="the headings above the tables")
+    origin = Origin(columns=(*known.names, name), why_target="the headings above the tables", declared=True)
     return Examples(columns, Column.from_codes(name, classes, codes), name=known.name, origin=origin)
 
 
 def examples_text(examples: Examples) -> str:
-    """The examples as a file, with a table for each class. The format has no place for weights."""
+    """The examples as a file, with a table for each class. The format has no place for weights or counts."""
     if examples.target is None:
         return _table_text(examples)
     if examples.target.gaps().any():

@@ -91,7 +91,9 @@ class Pla:
         columns = tuple(Column.at_levels(a, own[listed]) for a, own in zip(self.space, levels, strict=True))
         others = [other for other in self.outputs if other != name]
         notes = (f"The other outputs are {listing(others)}. Choose one with --target.",) * bool(others)
-        return Examples(columns, Column.from_codes(name, _BITS, on[listed]), origin=Origin(notes=notes))
+        return Examples(
+            columns, Column.from_codes(name, _BITS, on[listed]), origin=Origin(notes=notes, declared=True)
+        )
 
     def _listed_cells(self) -> NDArray[np.intp]:
         """The cells of the terms, in a space too large to go through."""

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,14 +15,20 @@ from diav.core.errors import located, plural
 from diav.core.examples import Examples, Origin
 from diav.core.model import Model
 from diav.core.space import Space
+from diav.core.words import value_text
 from diav.jit.kernel import preparing
 from diav.jit.libraries import held_together, one_blas_thread
 from diav.jit.pace import aside
 from diav.jit.progress import report
+from diav.learn.baseline import baseline_offset, commonest_class
 from diav.learn.classes import teachable
 from diav.learn.features import Features, merged
+from diav.learn.weights import ClassWeight, class_weight_option
 
 _BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
+_TRIAL_ROWS, _TRIAL_DEVIATIONS = 500, 6.0
+"""A model that beats the commonest class by so many standard errors on so many rows is not asked the rest."""
+_LEAST_CHANCE = 1e-300
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,13 @@ class Adapter(ABC):
 
     policy: ClassVar[str]
 
+    _: KW_ONLY
+    class_weight: ClassWeight | None = class_weight_option()
+
+    def settings(self) -> dict[str, Any]:
+        """The classifier's own options. Class weights reach it as the weights of rows."""
+        return {name: value for name, value in asdict(self).items() if name != "class_weight"}
+
     @abstractmethod
     def classifier(self, n_rows: int) -> Any:
         """The unfitted classifier for so many distinct rows."""
@@ -38,7 +51,7 @@ class Adapter(ABC):
     def fit(self, features: Features, rows: Examples) -> Any:
         """The classifier, fitted to distinct, weighted rows."""
         return self.classifier(len(rows)).fit(
-            features.matrix(rows), rows.labels.data, sample_weight=rows.weights
+            features.matrix(rows), rows.labels.data, sample_weight=rows.total_weights
         )
 
     def chances(self, model: "Adapted", examples: Examples) -> NDArray[np.float64]:
@@ -57,8 +70,9 @@ class Adapter(ABC):
         """The model of labelled examples."""
         from diav.draw.selection import cut_at_quartiles
 
-        rows = merged(teachable(examples)[0])
-        return self._model(rows, cut_at_quartiles(rows.space, rows))
+        rows = merged(teachable(examples, self.class_weight)[0])
+        model = self._model(rows, cut_at_quartiles(rows.space, rows))
+        return model.with_offset(_offset(model))
 
     @classmethod
     def restore(cls, state: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> "Adapted":
@@ -66,12 +80,15 @@ class Adapter(ABC):
         import sklearn
 
         columns = tuple(_column(*pair) for pair in zip(space, state["columns"], strict=True))
-        rows = Examples(columns, _column(target, state["classes"]), state["weights"], space.name, origin)
+        labels = _column(target, state["classes"])
+        rows = Examples(columns, labels, state.get("importance"), space.name, origin, state["weights"])
+        rows = rows.labelled()
+        if np.count_nonzero(rows.class_weights()) < 2:
+            raise ValueError("its rows do not have two classes")
         settings = {k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()}
         notes = ["It was saved with another version of scikit-learn, so its answers may differ a little."]
-        return cls(**settings)._model(
-            teachable(rows)[0], space, *notes * (state["sklearn"] != sklearn.__version__)
-        )
+        model = cls(**settings)._model(rows, space, *notes * (state["sklearn"] != sklearn.__version__))
+        return model.with_offset(float(state.get("offset", 0.0)))
 
     def _model(self, rows: Examples, space: Space, *notes: str) -> "Adapted":
         with preparing():
@@ -99,7 +116,21 @@ class Adapted(Model):
     features: Features
     fitted: Any
     notes: tuple[str, ...] = ()
+    offset: float = 0.0
+    """What is added to the log odds of the commonest class."""
     rules = ()
+
+    def with_offset(self, offset: float) -> "Adapted":
+        """The model with the log odds of the commonest class raised."""
+        if not 0 <= offset < np.inf:
+            raise ValueError("its offset is not a number from 0 up")
+        if not offset:
+            return self
+        note = (
+            f"The log odds of {value_text(self.classes[commonest_class(self.rows)])} are raised by "
+            f"{offset:.3g}, or always answering it would be more accurate on the training rows."
+        )
+        return replace(self, offset=offset, notes=(*self.notes, note))
 
     @property
     def policy(self) -> str:
@@ -118,7 +149,11 @@ class Adapted(Model):
             batch = slice(start, start + step)
             with _unwarned():
                 chances[batch, seen] = self.learner.chances(self, examples.take(batch))
-        return chances
+        if not self.offset:
+            return chances
+        scores = _log_chances(chances)
+        scores[:, commonest_class(self.rows)] += self.offset
+        return softmax(scores) * seen
 
     def remembered(self) -> Examples:
         """The distinct training rows."""
@@ -130,12 +165,14 @@ class Adapted(Model):
 
         return {
             "sklearn": sklearn.__version__,
-            "settings": {name: np.asarray(value).tolist() for name, value in asdict(self.learner).items()},
+            "settings": {name: np.asarray(value).tolist() for name, value in self.learner.settings().items()},
             "columns": [
                 [None if cell != cell else cell for cell in c.data.tolist()] for c in self.rows.columns
             ],
             "classes": self.rows.labels.data.tolist(),
-            "weights": np.asarray(self.rows.weights).tolist(),
+            "weights": np.asarray(self.rows.counts).tolist(),
+            "importance": None if self.rows.weights is None else self.rows.weights.tolist(),
+            "offset": self.offset,
         }
 
     def __eq__(self, other: object) -> bool:
@@ -148,13 +185,31 @@ class Adapted(Model):
         return hash((self.space, self.target))
 
     def __str__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in asdict(self.learner).items())
+        settings = ", ".join(f"{name}={value}" for name, value in self.learner.settings().items())
         return (
             f"{type(self.learner).__name__}({settings}), fitted by scikit-learn to "
             f"{plural(len(self.rows), 'distinct row')} of {plural(self.features.width, 'feature')}"
         )
 
     __repr__ = __str__
+
+
+def _offset(model: Adapted) -> float:
+    """The offset that makes a model as accurate on its training rows as always answering the commonest class."""
+    rows = model.rows
+    if len(rows) > 2 * _TRIAL_ROWS:
+        # Asking about every row can take longer than fitting, so a weighted sample is asked first.
+        weights = np.asarray(rows.total_weights)
+        drawn = rows.take(np.random.default_rng(0).choice(len(rows), _TRIAL_ROWS, p=weights / weights.sum()))
+        labels = drawn.labels.data
+        gains = (model.predict_codes(drawn) == labels).astype(float) - (labels == commonest_class(rows))
+        if gains.sum() > _TRIAL_DEVIATIONS * np.sqrt(np.abs(gains).sum()):
+            return 0.0
+    return baseline_offset(_log_chances(model.predict_proba(rows)), rows, step=1e-6)
+
+
+def _log_chances(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.log(np.maximum(chances, _LEAST_CHANCE))
 
 
 def softmax(scores: NDArray[Any]) -> NDArray[np.float64]:

@@ -64,10 +64,10 @@ class Ballot(Model):
         smooth = any(a.kind is Kind.NUMERIC for v in voters if not v.model.rules for a in v.model.tested)
         whole = not smooth and asked.n_cells <= min(MOST_ASKED, MOST_FLAGS // sum(asked.sizes))
         if whole:
-            winners = every_cell(asked, lambda cells: _votes(voters, cells).argmax(axis=1))
+            winners = every_cell(asked, lambda cells: vote_counts(voters, cells).argmax(axis=1))
             truths = Truths(asked, asked.cells_at(np.arange(asked.n_cells)), winners)
         else:
-            said = Column(examples.labels.attribute, _votes(voters, examples).argmax(axis=1))
+            said = Column(examples.labels.attribute, vote_counts(voters, examples).argmax(axis=1))
             truths = Truths.of(replace(examples, target=said))
         formula = SOP(default_class=default).cover(truths, examples)
         return cls(space, formula.target, tuple(voters), formula, whole, examples.origin, formula.rules)
@@ -94,7 +94,7 @@ class Ballot(Model):
 
     def predict_proba(self, examples: Examples) -> NDArray[np.float64]:
         """Each class's share of the votes, shape (examples, classes)."""
-        return _votes(self.voters, examples) / sum(voter.votes for voter in self.voters)
+        return vote_counts(self.voters, examples) / sum(voter.votes for voter in self.voters)
 
     def concept(self, label: str, space: Space | None = None) -> Concept:
         """The cells that a class wins."""
@@ -143,7 +143,7 @@ class Ballot(Model):
     __repr__ = __str__
 
 
-def _votes(voters: Sequence[Voter], examples: Examples) -> NDArray[np.float64]:
+def vote_counts(voters: Sequence[Voter], examples: Examples) -> NDArray[np.float64]:
     """The votes for each class, shape (examples, classes)."""
     votes = np.zeros((len(examples), len(voters[0].model.classes)))
     slots = np.arange(len(examples)) * votes.shape[1]

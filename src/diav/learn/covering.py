@@ -104,10 +104,16 @@ def _most_needed(table: Table, found: RuleList, count: int) -> list[Found]:
 
 
 def exception_bits(table: Table, errors: float) -> float:
-    """The bits that point out the rows which a model gets wrong, and give their classes."""
+    """The bits that point out the rows which a model gets wrong, and give their classes.
+
+    That code is longest at the errors of a random guess, and beyond them shortens again. But a model
+    that is reliably wrong is of no use, so each further error costs a bit.
+    """
     total, classes = float(table.weight.sum()), int(np.count_nonzero(np.diff(table.label))) + 1
+    excess = max(errors - total * (classes - 1) / classes, 0.0)
+    errors -= excess
     which = math.lgamma(total + 1) - math.lgamma(errors + 1) - math.lgamma(total - errors + 1)
-    return which / math.log(2) + errors * math.log2(max(classes - 1, 1))
+    return which / math.log(2) + errors * math.log2(max(classes - 1, 1)) + excess
 
 
 def interpreted_seconds(table: Table) -> float:

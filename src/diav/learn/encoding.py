@@ -14,6 +14,7 @@ from diav.jit.bits import Words, pack
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
 from diav.learn.levels import Levels, levels_of
+from diav.learn.weights import effective_weights
 
 Cube = NDArray[np.uint8]
 """A rule during a search: one flag for each level of each attribute in turn."""
@@ -50,7 +51,7 @@ class Table(NamedTuple):
 class Encoding:
     """A table for the kernels, and the way back from its cubes to the user's words.
 
-    The order of the examples leaves no trace, and a repeated row is the same as a weighted one.
+    The order of the examples leaves no trace, and a repeated row is the same as a counted one.
     """
 
     table: Table
@@ -60,12 +61,9 @@ class Encoding:
     _worded: dict[tuple[int, bytes], list[Condition]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, examples: Examples, emphasis: NDArray[np.float64] | None = None) -> "Encoding":
-        """Encode labelled examples, with a further weight for each class if `emphasis` is given."""
-        classes, weights = examples.labels.data, as_counts(examples.weights)
-        if emphasis is not None:
-            # No row may count as more evidence than it is, or the search would chase single rows.
-            weights = (emphasis / emphasis[classes].max())[classes] * (1.0 if weights is None else weights)
+    def of(cls, examples: Examples) -> "Encoding":
+        """Encode labelled examples."""
+        classes, weights = examples.labels.data, effective_weights(examples)
         total = len(examples) if weights is None else weights.sum()
         # Each level is looked at in every step of the search, so a wide table gets fewer.
         most_numeric = int(
@@ -99,15 +97,6 @@ class Encoding:
         """The cube that comes nearest to a rule."""
         masks = [attribute.mask(rule.conditions) for attribute in self.attributes]
         return np.concatenate([np.empty(0, bool), *masks]).astype(np.uint8)
-
-
-def as_counts(weights: NDArray[np.float64] | None) -> NDArray[np.float64] | None:
-    """Whole weights say how often a row was seen. Others say only how much it matters."""
-    if weights is None or not (weights % 1).any():
-        return weights
-    # At this scale the rows add up to the evidence that they hold (Kish, 1965).
-    rising = np.sort(weights)
-    return weights * float(rising.sum() / (rising**2).sum())
 
 
 def _table(

@@ -13,6 +13,7 @@ from diav.jit.progress import report
 from diav.learn.encoding import Encoding
 from diav.learn.genes import MOST_ROWS, GenePool
 from diav.learn.options import check_count, check_number, option
+from diav.learn.weights import ClassWeight, class_weight_option
 
 MOST_CONDITIONS = 300
 """The largest individual that survives."""
@@ -103,6 +104,7 @@ class Evolution:
     parsimony: float = option(1.0, "how dear a condition is; more gives a shorter model")
     seed: int = option(0, "the seed of the random choices")
     time_limit: float | None = option(None, "the seconds after which the best so far is kept")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         if self.population is not None:

@@ -11,7 +11,7 @@ from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
-from diav.learn.encoding import as_counts, row_groups
+from diav.learn.encoding import row_groups
 
 MOST_FLAGS = 100
 """Only so many of an attribute's commonest values get a feature. The others count as unseen."""
@@ -20,14 +20,15 @@ _FARTHEST = 1e6
 
 
 def merged(examples: Examples) -> Examples:
-    """Each distinct row once with its total weight, in an order that depends on content alone."""
+    """Each distinct row once with its count and mean weight, in an order that depends on content alone."""
     columns = tuple(map(_finite, examples.columns))
     keys = [c.data.view(np.uint64) if c.is_numeric else c.data for c in (examples.labels, *columns)]
     groups = row_groups(keys)
     rows = np.empty(groups.max() + 1, np.intp)
     rows[groups] = np.arange(len(groups))
-    weights = np.bincount(groups, as_counts(examples.weights)).astype(np.float64)
-    return replace(replace(examples, columns=columns).take(rows), weights=weights)
+    counts = np.bincount(groups, examples.counts).astype(np.float64)
+    weights = None if examples.weights is None else np.bincount(groups, examples.total_weights) / counts
+    return replace(replace(examples, columns=columns).take(rows), weights=weights, counts=counts)
 
 
 def _finite(column: Column) -> Column:
@@ -55,10 +56,10 @@ class Coder:
     """Zero if there is no magnitude."""
 
     @classmethod
-    def of(cls, column: Column, weights: NDArray[np.float64] | None) -> "Coder":
-        """The features that suit a training column."""
+    def of(cls, column: Column, seen: NDArray[np.float64] | None) -> "Coder":
+        """The features that suit a training column, given how often each row was seen."""
         attribute, size = column.attribute, len(column.attribute.values) + 2
-        counts = np.bincount(_codes(attribute, column) % size, weights, size)
+        counts = np.bincount(_codes(attribute, column) % size, seen, size)
         counts[-2] = 0
         common = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_FLAGS, np.count_nonzero(counts))])
         flag_of = np.full(size, -1)
@@ -69,7 +70,7 @@ class Coder:
             or not (known := ~column.gaps()).any()
         ):
             return cls(attribute, flag_of)
-        numbers, weights = _numbers(attribute, column)[known], None if weights is None else weights[known]
+        numbers, weights = _numbers(attribute, column)[known], None if seen is None else seen[known]
         if numbers.min() == numbers.max():
             return cls(attribute, flag_of)
         unit = np.abs(numbers).max()  # Squares of large numbers would overflow.
@@ -124,7 +125,7 @@ class Features:
     @classmethod
     def of(cls, examples: Examples) -> "Features":
         """The features that suit training examples."""
-        features = cls(tuple(Coder.of(column, examples.weights) for column in examples.columns))
+        features = cls(tuple(Coder.of(column, examples.counts) for column in examples.columns))
         if len(examples) * features.width > MOST_NUMBERS:
             raise DiavError(
                 f"{len(examples):,} rows of {features.width:,} features are more than the {MOST_NUMBERS:,} "

@@ -23,7 +23,7 @@ class Genetic(Evolution):
 
     def learn(self, examples: Examples) -> RuleSet:
         """The fittest rules for labelled examples."""
-        examples, order = teachable(examples)
+        examples, order = teachable(examples, self.class_weight)
         pool, runs, default, notes = self.evolve(examples, order, RuleSets)
         rules = [
             Rule(

@@ -28,7 +28,7 @@ class GeneticProgramming(Evolution):
 
     def learn(self, examples: Examples) -> ExpressionList:
         """The fittest expressions for labelled examples."""
-        examples, order = teachable(examples)
+        examples, order = teachable(examples, self.class_weight)
         pool, runs, default, notes = self.evolve(examples, order, Trees)
         branches = [(_in_words(pool, run.best), examples.classes[run.label]) for run in runs]
         if runs:

@@ -1,22 +1,17 @@
-"""What a user can tell a rule learner: their own rules, the weight of classes, and how to word conditions."""
+"""What a user can tell a rule learner: their own rules, and how to word conditions."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from diav.core.condition import Condition, Value
 from diav.core.errors import DiavError, located
 from diav.core.examples import Examples
 from diav.core.notation import parse_rules
 from diav.core.rule import Rule
-from diav.core.words import to_number
 
 Rules = str | Sequence[str | Rule]
-ClassWeight = str | Mapping[Any, float]
 
 
 def expert_rules(given: Rules, examples: Examples) -> list[Rule]:
@@ -31,25 +26,6 @@ def expert_rules(given: Rules, examples: Examples) -> list[Rule]:
             Rule(rule.conditions, examples.classes[examples.labels.attribute.level(rule.label)])
             for rule in rules
         ]
-
-
-def class_emphasis(class_weight: ClassWeight, examples: Examples) -> NDArray[np.float64]:
-    """A weight for each class, from `"balanced"`, a mapping, or text such as `"rare=10,other=2"`."""
-    totals = examples.class_weights()
-    if class_weight == "balanced":
-        return float(totals[totals > 0].mean()) / np.where(totals > 0, totals, totals.sum())
-    if isinstance(class_weight, str):
-        pairs = [item.strip().rpartition("=")[::2] for item in class_weight.split(",")]
-    else:
-        pairs = [(str(label), str(weight)) for label, weight in class_weight.items()]
-    emphasis = np.ones(len(totals))
-    for label, weight in pairs:
-        if not label or not 0 < (to_number(weight.strip()) or 0) < math.inf:
-            raise DiavError(
-                f'class_weight is "balanced" or gives classes positive weights, not {class_weight!r}.'
-            )
-        emphasis[examples.labels.attribute.level(label)] = float(weight)
-    return emphasis
 
 
 def affirmed(rule: Rule, examples: Examples) -> Rule:

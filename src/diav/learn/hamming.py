@@ -22,6 +22,7 @@ from diav.learn.neighbours import Cells, Neighbours, levels_in
 from diav.learn.options import check_apart, check_choice, check_count, option
 from diav.learn.rings import Floats
 from diav.learn.sop import minimised
+from diav.learn.weights import ClassWeight, class_weight_option, effective_weights
 
 Ties = Literal["widen", "unknown"]
 Amounts = str | Mapping[Any, float]
@@ -45,6 +46,7 @@ class Hamming:
     overrule: bool = option(False, "let neighbours overrule a training label that looks like noise")
     minimise: bool = option(False, "turn the votes into rules")
     seed: int = option(0, "the seed of random choices")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         check_choice("ties", self.ties, get_args(Ties))
@@ -55,7 +57,7 @@ class Hamming:
 
     def learn(self, examples: Examples) -> Model:
         """The voters or, with `minimise`, rules that say what they do."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         model = self._voters(examples)
         if self.overrule:
             model = model.without_noise()
@@ -91,7 +93,7 @@ class Hamming:
         tested = space.select(name for name, weight in zip(space.names, importance, strict=True) if weight)
         cells, labels = levels_in(tested, examples), examples.labels.data.astype(np.intp)
         groups = row_groups([labels, *cells.T])
-        weights = np.bincount(groups, examples.weights).astype(np.float64)
+        weights = np.bincount(groups, examples.total_weights).astype(np.float64)
         rows = np.empty(len(weights), np.intp)
         rows[groups] = np.arange(len(groups))
         target, widen = Attribute(examples.labels.name, examples.classes), self.ties == "widen"
@@ -111,7 +113,7 @@ def _banded(column: Column, examples: Examples) -> Attribute:
     """A column's attribute. Numbers are cut into bands where the classes change."""
     if not column.is_numeric:
         return column.attribute
-    levels, _ = levels_of(column, examples.labels.data, examples.weights, BANDS, BANDS)
+    levels, _ = levels_of(column, examples.labels.data, effective_weights(examples), BANDS, BANDS)
     cuts = (threshold_between(low, high, column.attribute.dated) for low, high in levels.gaps.tolist())
     return replace(column.attribute, cuts=tuple(cuts))
 

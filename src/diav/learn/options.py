@@ -1,7 +1,7 @@
 """Checking a learner's options. A bad one is an error, and never falls back to a default."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import field
 from numbers import Integral, Real
 from types import UnionType
@@ -47,8 +47,10 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
 
 
 def set_options(learner: Any, names: Iterable[str]) -> list[str]:
-    """Those of some options that are not at their defaults."""
-    return [name for name in names if getattr(learner, name) != getattr(type(learner), name)]
+    """Those of some options that are not at their defaults. An empty list or text is as good as none."""
+    values = {name: getattr(learner, name) for name in names}
+    empty = {name for name, value in values.items() if isinstance(value, Sized) and not len(value)}
+    return [name for name in values if name not in empty and values[name] != getattr(type(learner), name)]
 
 
 def check_apart(learner: Any, what: str, chosen: bool, *names: str) -> None:

@@ -16,6 +16,7 @@ from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.options import check_count, option
 from diav.learn.sop import Truths, class_order
+from diav.learn.weights import ClassWeight, class_weight_option
 
 MOST_RUNS = 10_000
 _RUNS_PER_TASK = 8
@@ -33,6 +34,7 @@ class ProbabilisticSOP:
     runs: int = option(101, "how often to minimise")
     default_class: str | None = option(None, "the class that gets no rules")
     seed: int = option(0, "fixes the random choices")
+    class_weight: ClassWeight | None = class_weight_option()
 
     restore = staticmethod(Ballot.restore)
 
@@ -42,7 +44,7 @@ class ProbabilisticSOP:
 
     def learn(self, examples: Examples) -> Ballot:
         """The vote for labelled examples."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         truths, classes = Truths.of(examples), examples.classes
         *covered, default = class_order(examples, self.default_class)
         sides = [truths.sides(label) for label in covered]

@@ -27,6 +27,7 @@ from diav.learn.exact import (
 )
 from diav.learn.levels import levels_of, threshold_between
 from diav.learn.options import check_choice, check_count, option
+from diav.learn.weights import ClassWeight, class_weight_option, effective_weights
 
 Method = Literal["auto", "exact", "heuristic"]
 
@@ -75,6 +76,7 @@ class SOP:
     time_limit: float = option(TIME_LIMIT, "the seconds after which an exact search gives its best so far")
     default_class: str | None = option(None, "the class that gets no rules")
     seed: int = option(0, "picks among equally cheap covers")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
@@ -83,7 +85,7 @@ class SOP:
 
     def learn(self, examples: Examples) -> RuleSet:
         """The rule set for labelled examples."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         model = self.cover(Truths.of(examples), examples)
         if not (wrong := sum(map(model.wrong, (*model.rules, model.default)))):
             return model
@@ -110,7 +112,7 @@ class SOP:
 
     def all_covers(self, examples: Examples, most: int = MOST_COVERS) -> dict[str, Covers]:
         """The minimal covers of each class but the default."""
-        examples, _ = teachable(examples)
+        examples, _ = teachable(examples, self.class_weight)
         truths = Truths.of(examples)
         return {
             examples.classes[label]: listed_covers(truths.space, *truths.sides(label), self.time_limit, most)
@@ -147,7 +149,9 @@ def cut_space(examples: Examples) -> Space:
     for column in examples.columns:
         gaps = []
         if column.is_numeric:
-            gaps = levels_of(column, examples.labels.data, examples.weights, most, most)[0].gaps.tolist()
+            gaps = levels_of(column, examples.labels.data, effective_weights(examples), most, most)[
+                0
+            ].gaps.tolist()
         attributes.append(
             column.attribute.cut_at(
                 threshold_between(low, high, column.attribute.dated) for low, high in gaps

@@ -106,7 +106,7 @@ class NaiveBayes(Adapter):
         """For each attribute, a classifier with even priors, or none if it says nothing."""
         from sklearn.naive_bayes import GaussianNB
 
-        parts, weights = [], np.asarray(rows.weights)
+        parts, weights = [], np.asarray(rows.total_weights)
         classes = np.flatnonzero(rows.class_weights())
         for coder, column in features.paired(rows):
             part = self.classifier(len(rows))
@@ -166,9 +166,9 @@ class Neighbours(Adapter):
         """Each class's share of the votes."""
         with openmp_after_fork():
             distances, nearest = model.fitted.kneighbors(model.features.matrix(examples))
-        weights, labels = np.asarray(model.rows.weights)[nearest], model.rows.labels.data[nearest]
-        radius = (distances * (weights.cumsum(axis=1) - weights < self.neighbours)).max(axis=1, keepdims=True)
-        weights *= distances <= radius + 1e-6
+        counts, labels = np.asarray(model.rows.counts)[nearest], model.rows.labels.data[nearest]
+        radius = (distances * (counts.cumsum(axis=1) - counts < self.neighbours)).max(axis=1, keepdims=True)
+        weights = np.asarray(model.rows.total_weights)[nearest] * (distances <= radius + 1e-6)
         votes = np.column_stack(
             [(weights * (labels == c)).sum(axis=1) for c in np.unique(model.rows.labels.data)]
         )

@@ -116,16 +116,18 @@ class StarSearch:
 
     def cover(self, positives: int, negatives: int) -> tuple[Complex, ...]:
         """Complexes that cover every positive and no negative. None may equal a negative."""
-        cover: list[Complex] = []
+        return tuple(self.members(positives, negatives))
+
+    def members(self, positives: int, negatives: int) -> Iterator[Complex]:
+        """The complexes of `cover`, each as soon as it is found."""
         left = [positives.bit_count()]
         uncovered = positives
         for step in self.steps(positives, negatives):
             if step.negative is None:
-                cover.append(step.star[0])
+                yield step.star[0]
                 uncovered &= ~step.star[0].rows
                 left.append(uncovered.bit_count())
                 _check_course(left, len(self._cells))
-        return tuple(cover)
 
     def steps(self, positives: int, negatives: int) -> Iterator[Step]:
         """Every step of the search. The best complex of each finished star joins the cover."""

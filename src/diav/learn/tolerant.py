@@ -23,6 +23,7 @@ from diav.learn.covering import (
     rule_price,
 )
 from diav.learn.encoding import Encoding, Table, sampled
+from diav.learn.odds import Floats
 from diav.learn.voting import MOST_ODDS, Ballot, learn_votes
 
 SAMPLE_ROWS = (2000, 8000)
@@ -43,6 +44,8 @@ class Contest:
     classes: int
     limits: Limits
     given: Sequence[Found] = ()
+    scales: Floats | None = None
+    """For a vote on weighted rows, `diav.learn.weights.class_scales`."""
 
     def learn(self, table: Table, policy: str) -> RuleList | Ballot:
         """The best model under a policy: `first`, `vote` or `auto`."""
@@ -58,14 +61,18 @@ class Contest:
                 won = [order for order in self.orders if order[-1] == trial.default or not trial.rules]
                 return replace(self, orders=won)._best_list(table)
             policy = "vote"
-        return learn_votes(table, self.classes, self.limits) if policy == "vote" else self._best_list(table)
+        return (
+            learn_votes(table, self.classes, self.limits, self.scales)
+            if policy == "vote"
+            else self._best_list(table)
+        )
 
     def _winner(self, table: Table) -> RuleList | Ballot:
         """The list, if it errs no more than the vote and is no more surprised by the classes."""
         listed, rows = self._best_list(table), float(table.weight.sum())
         if listed.errors + 3 <= EXACT * (rows - np.bincount(table.label, table.weight).max()):
             return listed
-        ballot = learn_votes(table, self.classes, self.limits)
+        ballot = learn_votes(table, self.classes, self.limits, self.scales)
         if not ballot.proven:
             return listed
         # A voter's say is shrunk, so it overfits less than its length suggests, and pays less for it.

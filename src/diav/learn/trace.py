@@ -240,7 +240,12 @@ def sides(examples: Examples, positive: str | None) -> Examples:
 
 
 def _relabelled(examples: Examples, positive: NDArray[np.bool_]) -> Examples:
-    return replace(examples, target=Column.from_codes("class", [POSITIVE, NEGATIVE], ~positive), weights=None)
+    return replace(
+        examples,
+        target=Column.from_codes("class", [POSITIVE, NEGATIVE], ~positive),
+        weights=None,
+        counts=None,
+    )
 
 
 def _few(lines: list[str]) -> list[str]:

@@ -19,12 +19,12 @@ from diav.core.space import Space
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
 from diav.learn.classes import teachable
-from diav.learn.encoding import as_counts
 from diav.learn.levels import Levels, levels_of, threshold_between
 from diav.learn.options import check_choice, check_count, check_number, option
 from diav.learn.pruning import kept_nodes
 from diav.learn.splits import BOUND, BOUND_WITH_GAPS, EACH, ONE, Nodes, Rows, Settings, grown
 from diav.learn.tree_model import DecisionTree
+from diav.learn.weights import ClassWeight, class_scales, class_weight_option, effective_weights
 
 Criterion = Literal["gain_ratio", "gain"]
 
@@ -42,10 +42,10 @@ class TreeTable:
     rows: Rows
 
     @classmethod
-    def of(cls, examples: Examples) -> "TreeTable":
+    def of(cls, examples: Examples, class_weight: ClassWeight | None = None) -> "TreeTable":
         """Encode the examples that have a class and some weight."""
-        examples, _ = teachable(examples)
-        weights = as_counts(examples.weights)
+        examples, _ = teachable(examples, class_weight)
+        weights = _search_weights(examples)
         weight = np.ones(len(examples)) if weights is None else np.ceil(weights / _GRAIN) * _GRAIN
         nothing = np.empty((0, len(examples)), np.uint16), np.empty(0, np.int32), np.empty(0, bool)
         rows = Rows(*nothing, examples.labels.data.astype(np.int32), weight)
@@ -54,7 +54,7 @@ class TreeTable:
     def extended(self, columns: Sequence[Column]) -> "TreeTable":
         """The table with more columns, which have a value for each row of `examples`."""
         old, examples = self.rows, replace(self.examples, columns=(*self.examples.columns, *columns))
-        weights = None if examples.weights is None else old.weight
+        weights = None if examples.total_weights is None else old.weight
         matrix = np.empty((len(examples.columns), len(examples)), np.uint16)
         matrix[: len(old.levels)] = old.levels
 
@@ -87,6 +87,7 @@ class Tree:
     prune: bool = option(True, "cut back the branches that may be chance")
     confidence: float = option(0.25, "pruning's confidence level; less prunes more")
     binary: bool = option(False, "split words into one value and the rest")
+    class_weight: ClassWeight | None = class_weight_option()
 
     def __post_init__(self) -> None:
         check_choice("criterion", self.criterion, get_args(Criterion))
@@ -101,7 +102,7 @@ class Tree:
 
     def learn(self, examples: Examples) -> DecisionTree:
         """The tree for labelled examples."""
-        return self.grow(TreeTable.of(examples))
+        return self.grow(TreeTable.of(examples, self.class_weight))
 
     def grow(self, table: TreeTable) -> DecisionTree:
         """The tree for examples that are encoded already."""
@@ -127,6 +128,20 @@ class Tree:
         return DecisionTree(space, target, parents, tests, tuple(tally_rows(counts)), origin)
 
 
+def _search_weights(examples: Examples) -> NDArray[np.float64] | None:
+    """The weights that splits are chosen and pruned by. The leaves' classes follow the user's own.
+
+    A rare class that was sampled densely has light rows, and would be pruned away however much is known
+    of it. So it keeps at least its share of the evidence.
+    """
+    weights, scales = effective_weights(examples), class_scales(examples)
+    if weights is None or scales is None:
+        return weights
+    evidence = np.bincount(examples.labels.data, weights, len(scales)) * scales
+    raised = np.where(evidence < evidence.max(), np.maximum(scales * weights.sum() / evidence.sum(), 1), 1)
+    return np.asarray(weights * raised[examples.labels.data])
+
+
 def _takes_bounds(levels: Levels) -> bool:
     """Two values, such as 0 and 1, read better as words."""
     return levels.ordered and (levels.known > 2 or levels.attribute.kind is Kind.NUMERIC)
@@ -135,17 +150,18 @@ def _takes_bounds(levels: Levels) -> bool:
 def _counts(
     table: TreeTable, nodes: Nodes, kept: NDArray[np.intp], parents: list[int]
 ) -> NDArray[np.float64]:
-    """The weight of each class at each kept node, on the scale of the user's weights."""
+    """The weight of each class at each kept node."""
     leaves = np.flatnonzero(np.bincount(parents[1:], minlength=len(kept)) == 0)
     leaves = leaves[np.argsort(nodes.start[kept[leaves]])]
     leaf = np.repeat(leaves, (nodes.stop - nodes.start)[kept[leaves]])
     width, rows = len(table.examples.classes), table.rows
     slots = leaf * width + rows.label[nodes.order]
-    counts = np.bincount(slots, rows.weight[nodes.order], len(kept) * width).reshape(-1, width)
+    weights = table.examples.total_weights
+    weights = None if weights is None else weights[nodes.order]
+    counts = np.bincount(slots, weights, len(kept) * width).reshape(-1, width)
     for node in range(len(kept) - 1, 0, -1):
         counts[parents[node]] += counts[node]
-    given = table.examples.weights
-    return np.asarray(counts * (1 if given is None else given.max() / rows.weight.max()), np.float64)
+    return counts.astype(np.float64)
 
 
 def _tests(table: TreeTable, nodes: Nodes, kept: NDArray[np.intp]) -> list[Condition]:

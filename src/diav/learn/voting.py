@@ -64,24 +64,32 @@ class Ballot(NamedTuple):
     """Whether any rule paid for itself at full price. If none did, they may all describe noise."""
 
 
-def learn_votes(table: Table, classes: int, limits: Limits) -> Ballot:
-    """Add rules while they pay, revise them all, and add again."""
+def learn_votes(table: Table, classes: int, limits: Limits, scales: Floats | None = None) -> Ballot:
+    """Add rules while they pay, revise them all, and add again.
+
+    With `scales`, each class's weights are multiplied by its scale during the search, and the starts are
+    corrected afterwards, as for a case-control sample (King and Zeng, 2001).
+    """
     if len(table.label) * classes > MOST_ODDS:
         raise DiavError(
             f"a vote takes at most {MOST_ODDS:,} distinct rows times classes, not {len(table.label):,} times "
             f'{classes:,}. Use --policy first (policy="first" in Python).'
         )
+    searched = table if scales is None else table._replace(weight=table.weight * scales[table.label])
     with workers(table.levels.size > 200_000) as parallel:
-        election = _Election(table, classes, limits, parallel)
+        election = _Election(searched, classes, limits, parallel)
         election.extend()
         election.revise()
         election.extend()
         election.settle(3)
-    odds, total, label, weight = election.state
+    (odds, total, label, _), start, weight = election.state, election.start, table.weight
+    if scales is not None:
+        odds, start = odds / scales[:, None], start - np.log(scales)
+        total = odds.sum(axis=0)
     errors = float(weight[first_best(odds) != label].sum())
     surprise = -float((weight * np.log2(odds[label, np.arange(len(label))] / total)).sum())
     rules, says = [voter.rule for voter in election.voters], [voter.say for voter in election.voters]
-    return Ballot(rules, says, election.start, errors, surprise, election.proven)
+    return Ballot(rules, says, start, errors, surprise, election.proven)
 
 
 class _Election:

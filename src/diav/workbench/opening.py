@@ -102,7 +102,7 @@ def _table(workspace: Workspace, file: File, names: File | None, role: Role) -> 
         if role or (set(space.names) <= set(sheet.fields) and len(sheet) <= MOST_EXAMPLES):
             with suppress(*() if role else (DiavError,)), contents.staged(file, names) as path:
                 path.write_bytes(file.data)
-                if (examples := read_examples(path, space)).weights is None:
+                if (examples := read_examples(path, space)).total_weights is None:
                     return _with_examples(workspace, examples_text(examples), file)
     saved = workspace.model if workspace.model and workspace.model.file else None
     table = Table(file, names)

@@ -92,9 +92,9 @@ def _editable(workspace: Workspace) -> tuple[Space, Examples | None]:
         raise DiavError("a cell does not say what number an example has. Edit the examples as text instead.")
     if examples is not None and (examples.target is None or examples.target.gaps().any()):
         raise DiavError("some examples have no class. Give each one, or pick another class column.")
-    if examples is not None and (len(examples) > MOST_EXAMPLES or examples.weights is not None):
+    if examples is not None and (len(examples) > MOST_EXAMPLES or examples.total_weights is not None):
         raise DiavError(
-            f"only up to {MOST_EXAMPLES:,} examples without weights can be edited. Edit the file."
+            f"only up to {MOST_EXAMPLES:,} examples without weights or counts can be edited. Edit the file."
         )
     return space, examples
 

@@ -154,9 +154,11 @@ def _scores(model: Model, examples: Examples) -> Json:
     places = {label: place for place, label in enumerate(classes)}
     predicted = np.array([places[label] for label in model.classes])[predictions(model, examples)]
     actual, size = examples.labels.data.astype(np.intp), len(classes)
-    scores: Json = {"accuracy": float(np.average(actual == predicted, weights=examples.weights))}
+    scores: Json = {"accuracy": float(np.average(actual == predicted, weights=examples.total_weights))}
     if size <= MOST_CLASSES:
-        counts = np.bincount(actual * size + predicted, examples.weights, size * size).reshape(size, size)
+        counts = np.bincount(actual * size + predicted, examples.total_weights, size * size).reshape(
+            size, size
+        )
         scores["confusion"] = {"classes": classes, "counts": counts.tolist()}
     return scores
 
