@@ -17,6 +17,9 @@ from diav.learn.classes import teachable
 from diav.learn.options import check_count, conflict
 from diav.registry import Learner
 
+_MOST_COPIES = 1_000_000
+"""A table of counts is dealt into folds as about so many rows at most."""
+
 
 def stratified_folds(examples: Examples, count: int, seed: int = 0) -> NDArray[np.intp]:
     """A fold for each example, with every class dealt evenly among the folds."""
@@ -56,7 +59,7 @@ class Plan:
         examples = teachable(table_of(X, y))[0]
         check_count("seed", seed, least=0)
         if test is None:
-            folds = min(10, len(examples)) if folds is None else folds
+            folds = min(10, examples.n_seen) if folds is None else folds
             check_count("the number of folds", folds, least=2)
             return cls.folded(examples, folds, seed)
         test = (table_of(*test) if isinstance(test, tuple) else table_of(test)).labelled()
@@ -67,7 +70,7 @@ class Plan:
     @classmethod
     def folded(cls, examples: Examples, folds: int, seed: int = 0) -> "Plan":
         """Stratified cross-validation of the rows that have a class."""
-        examples = examples.labelled()
+        examples = _uncounted(examples.labelled(), folds)
         return cls(examples, folds, dealt=stratified_folds(examples, folds, seed))
 
     def trial(self, fold: int) -> Trial:
@@ -83,6 +86,18 @@ class Plan:
         return f"on {self.test.origin.source or 'the test rows'}"
 
 
+def _uncounted(examples: Examples, folds: int) -> Examples:
+    """Each row as often as it was seen, so that its copies go to different folds. Vast counts go in parts."""
+    if examples.counts is None:
+        return examples
+    copies = np.minimum(examples.counts, max(folds, _MOST_COPIES // len(examples))).astype(np.intp)
+    rows = np.repeat(np.arange(len(examples)), copies)
+    turn = np.arange(len(rows)) - np.repeat(copies.cumsum() - copies, copies)
+    each, spare = np.divmod(examples.counts[rows], copies[rows])
+    counts = each + (turn < spare)
+    return replace(examples.take(rows), counts=counts if (counts > 1).any() else None)
+
+
 def model_of(learner: Learner, training: Examples) -> Model:
     """What a learner makes of a part of a table, which may be left with one class."""
     if len(seen := np.flatnonzero(training.class_weights())) == 1:
@@ -91,7 +106,7 @@ def model_of(learner: Learner, training: Examples) -> Model:
 
 
 def weights_of(examples: Examples) -> NDArray[np.float64]:
-    """Each row's weight."""
+    """Each row's weight times its count."""
     return np.ones(len(examples)) if examples.total_weights is None else examples.total_weights
 
 

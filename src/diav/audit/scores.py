@@ -193,7 +193,7 @@ class _Job(NamedTuple):
         model = model_of(self.learner, training)
         said, weights = model.predict_codes(test), weights_of(test)
         held_out = float(np.average(said == test.labels.data, weights=weights))
-        step = Step(len(training), model.accuracy(training) if self.curve else 0.0, held_out)
+        step = Step(training.n_seen, model.accuracy(training) if self.curve else 0.0, held_out)
         if share < 1:
             return _Finding(step, (np.empty(0, np.intp), np.empty(0)), [])
         losses = _losses(model, sample(test), self.plan.examples, random) if self.rank else []

@@ -72,7 +72,7 @@ class Evidence:
         attributes = []
         for column in examples.columns:
             report("constructing features")
-            attributes.append(Coded(*levels_of(column, classes, weight, MOST_VALUES, 128)))
+            attributes.append(Coded(*levels_of(column, examples, weight, MOST_VALUES, 128)))
         context = examples.columns[-1].data if stage.table.features else np.zeros(len(examples))
         tested = defaultdict(list)
         for condition, _ in Counter(c for rule in stage.model.rules for c in rule.conditions).most_common():

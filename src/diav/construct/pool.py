@@ -200,7 +200,7 @@ def _coarse(table: TreeTable, index: int) -> tuple[Levels, NDArray[np.uint16]]:
     levels, rows = table.attributes[index], table.rows
     if levels.known <= MOST_LEVELS or (levels.ordered and not table.examples.columns[index].is_numeric):
         return levels, rows.levels[index]
-    return levels_of(table.examples.columns[index], rows.label, rows.weight, MOST_LEVELS, MOST_LEVELS)
+    return levels_of(table.examples.columns[index], table.examples, rows.weight, MOST_LEVELS, MOST_LEVELS)
 
 
 def _masks(levels: Levels) -> NDArray[np.bool_]:

@@ -4,6 +4,7 @@ Printing is `str(rule)`, and whatever is printed reads back as the same rule.
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,10 @@ _LISTED_WORD = re.compile(r"""(?:(?!\.\.)[^\s,;\[\]")])+""")
 _PHRASE = re.compile(r"""(?:(?!\.\.|\sor\s+\?)[^,;\[\]"\n]){1,200}""")
 _POINTS = re.compile(r"\+[0-9]{1,9}(?=\s*(?:[;\[]|$))")
 _OR_MISSING = re.compile(r"or\s+\?")
+_INTERVAL = re.compile(
+    r"(?P<opening>[(\[])(?P<low>[^,;()\[\]\n]++),(?P<high>[^,;()\[\]\n]++)(?P<closing>[)\]])"
+    r"\s*+(?P<missing>or\s++\?)?\s*+\]"
+)
 _SPELLINGS = {":": "=", "==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">="}
 
 
@@ -94,7 +99,8 @@ class _Parser:
         while True:
             self._take("[")
             if not self._take("]"):
-                conditions.append(last := self._condition())
+                conditions += self._condition()
+                last = conditions[-1]
                 if last.relation == "=":
                     if wrapped_at is not None and last.attribute in valued:
                         raise self._unclear_break(wrapped_at)
@@ -115,7 +121,8 @@ class _Parser:
         advice = "End the line above with ; if it starts a new rule, or with & if the rule goes on."
         return self._placed(DiavError(f"it is unclear which rule this line belongs to. {advice}"), start, 1)
 
-    def _condition(self) -> Condition:
+    def _condition(self) -> list[Condition]:
+        """What stands in one pair of brackets: a condition, or the two bounds of an interval."""
         start = self.at
         with self._pointing():
             name = self._name()
@@ -125,6 +132,8 @@ class _Parser:
             attribute = None if self.space is None else self.space[name]
         self._take(sign)
         relation = cast(Relation, _SPELLINGS.get(sign, sign))
+        if attribute is not None and (bounds := self._interval(attribute, relation)):
+            return bounds
         values, missing = self._values(attribute, relation)
         if not self._take("]"):
             raise self._expected("] to close the condition")
@@ -140,7 +149,31 @@ class _Parser:
                     raise DiavError("this interval is empty. Write its lower end first.")
                 if attribute and attribute.values and relation in ("=", "<>") and isinstance(value, float):
                     attribute.level(number_text(value))
-        return Condition(attribute.name if attribute else name, relation, tuple(values), missing, order)
+        return [Condition(attribute.name if attribute else name, relation, tuple(values), missing, order)]
+
+    def _interval(self, attribute: Attribute, relation: Relation) -> list[Condition]:
+        """The bounds of `(10,30)`, `(10,30]` and the like, or none if no interval of numbers comes next.
+
+        The manual lists values in parentheses, so two of a discrete attribute's own values stay a list.
+        """
+        match = _INTERVAL.match(self.text, self.at)
+        if match is None or attribute.numbers is None:
+            return []
+        ends = [match[end].strip().strip("\"'") for end in ("low", "high")]
+        low, high = map(attribute.number, ends)
+        listed = match["opening"] + match["closing"] == "()" and all(self._known(attribute, e) for e in ends)
+        if low is None or high is None or listed:
+            return []
+        with self._pointing():
+            self._take(match.group())
+            if relation != "=":
+                raise DiavError(f"an interval takes =, not {relation}. For its outside, write two rules.")
+            if low > high or (low == high and match["opening"] + match["closing"] != "[]"):
+                raise DiavError("this interval is empty. Write its lower end first.")
+        missing = bool(match["missing"])
+        above = Condition(attribute.name, ">" if match["opening"] == "(" else ">=", (low,), missing)
+        below = Condition(attribute.name, "<" if match["closing"] == ")" else "<=", (high,), missing)
+        return [bound for bound, end in ((above, -low), (below, high)) if end < math.inf] or [above]
 
     def _name(self) -> str:
         """A colon ends a name only where no relation follows, as in `[colour: red]`."""

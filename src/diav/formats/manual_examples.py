@@ -150,7 +150,7 @@ def _tables(lines: Sequence[Line], space: Space | None) -> Iterator[_Table]:
         with located(None, line.number):
             if size == len(names) != heading_size:
                 table.rows.append(line)
-            elif below and _is_mostly(below, vocabulary):
+            elif below and _is_mostly(below, vocabulary) and not _are_rows(line, below, table, space):
                 yield table
                 table = _Table(_label(line.text), below)
             elif size == 1 < len(names) and _label(line.text) in (POSITIVE, NEGATIVE):
@@ -159,6 +159,21 @@ def _tables(lines: Sequence[Line], space: Space | None) -> Iterator[_Table]:
             else:
                 table.rows.append(line)
     yield table
+
+
+def _are_rows(line: Line, below: Line, table: _Table, space: Space | None) -> bool:
+    """Whether two lines are examples, though the second spells the name of a space's only attribute."""
+    if space is None or len(space) > 1:
+        return False
+    label = _label(line.text)
+    if label in (POSITIVE, NEGATIVE) and label != table.label and table.label in (POSITIVE, NEGATIVE):
+        return False
+    try:
+        for token in (*tokens(line.text), *tokens(below.text)):
+            space.attributes[0].level(_value(token))
+    except DiavError:
+        return False
+    return True
 
 
 def _is_mostly(line: Line, names: Vocabulary) -> bool:

@@ -85,7 +85,9 @@ class Adapter(ABC):
         rows = rows.labelled()
         if np.count_nonzero(rows.class_weights()) < 2:
             raise ValueError("its rows do not have two classes")
-        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()}
+        settings: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()
+        }
         notes = ["It was saved with another version of scikit-learn, so its answers may differ a little."]
         model = cls(**settings)._model(rows, space, *notes * (state["sklearn"] != sklearn.__version__))
         return model.with_offset(float(state.get("offset", 0.0)))
@@ -195,7 +197,7 @@ class Adapted(Model):
 
 
 def _offset(model: Adapted) -> float:
-    """The offset that makes a model as accurate on its training rows as always answering the commonest class."""
+    """The `baseline_offset` of a model on its training rows."""
     rows = model.rows
     if len(rows) > 2 * _TRIAL_ROWS:
         # Asking about every row can take longer than fitting, so a weighted sample is asked first.

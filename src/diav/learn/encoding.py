@@ -72,7 +72,7 @@ class Encoding:
 
         def encode(index: int) -> tuple[int, Levels, NDArray[Any]]:
             report("encoding", index / len(examples.columns))
-            return index, *levels_of(examples.columns[index], classes, weights, MOST_LEVELS, most_numeric)
+            return index, *levels_of(examples.columns[index], examples, weights, MOST_LEVELS, most_numeric)
 
         encoded = parallel_map(encode, range(len(examples.columns)), len(examples) > 20_000)
         useful = sorted((e for e in encoded if e[1].size > 1), key=lambda e: e[1].size > PACKED_LEVELS)

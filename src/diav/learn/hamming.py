@@ -113,7 +113,7 @@ def _banded(column: Column, examples: Examples) -> Attribute:
     """A column's attribute. Numbers are cut into bands where the classes change."""
     if not column.is_numeric:
         return column.attribute
-    levels, _ = levels_of(column, examples.labels.data, effective_weights(examples), BANDS, BANDS)
+    levels, _ = levels_of(column, examples, effective_weights(examples), BANDS, BANDS)
     cuts = (threshold_between(low, high, column.attribute.dated) for low, high in levels.gaps.tolist())
     return replace(column.attribute, cuts=tuple(cuts))
 

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from diav.core.attribute import Attribute, Kind
 from diav.core.column import FEW_WHOLE_NUMBERS, Column
 from diav.core.condition import Condition, conditions_for
+from diav.core.examples import Examples
 from diav.core.moments import moment_between
+from diav.learn.rare_values import MANY_VALUES, nameable_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class Levels:
     gaps: NDArray[np.float64]
     """If numeric: the numbers seen on either side of each border, shape (known - 1, 2)."""
     pooled: bool = False
-    """Whether the last known level holds all the rare values, too many to list."""
+    """Whether the last known level holds all the rare values, which no condition names."""
 
     @property
     def size(self) -> int:
@@ -89,18 +91,22 @@ class Levels:
 
 
 def levels_of(
-    column: Column, classes: NDArray[Any], weights: NDArray[np.float64] | None, most: int, most_numeric: int
+    column: Column, examples: Examples, weights: NDArray[np.float64] | None, most: int, most_numeric: int
 ) -> tuple[Levels, NDArray[Any]]:
-    """A column's levels, at most `most` (or `most_numeric`) known ones, and each row's level."""
+    """A column's levels, at most `most` (or `most_numeric`) known ones, and each row's level.
+
+    `weights` are those of the search. Values that are too many, or too rare to name, share the last level.
+    """
     if column.is_numeric:
-        return _numeric_levels(column, classes, weights, most_numeric)
+        return _numeric_levels(column, examples.labels.data, weights, most_numeric)
     # Shifted by one, a missing value has the first slot.
-    totals = np.bincount(column.data + 1, weights, len(column.attribute.values) + 1)
+    totals = np.bincount(column.data + 1, examples.counts, len(column.attribute.values) + 1)
     seen = np.flatnonzero(totals[1:])
     groups = np.full(len(totals) - 1, -1)
-    if pooled := len(seen) > most:
-        groups[seen] = most - 1
-        seen = np.sort(np.argsort(-totals[1:], kind="stable")[: most - 1])
+    nameable = totals[1:] if len(seen) <= MANY_VALUES else nameable_counts(column, examples)
+    if pooled := len(seen) > min(most, named := int(np.count_nonzero(nameable))):
+        groups[seen] = min(most - 1, named)
+        seen = np.sort(np.argsort(-nameable, kind="stable")[: min(most - 1, named)])
     groups[seen] = np.arange(len(seen))
     levels = Levels(column.attribute, len(seen) + pooled, bool(totals[0]), groups, np.empty((0, 2)), pooled)
     dtype = np.min_scalar_type(levels.known)

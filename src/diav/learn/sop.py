@@ -149,9 +149,7 @@ def cut_space(examples: Examples) -> Space:
     for column in examples.columns:
         gaps = []
         if column.is_numeric:
-            gaps = levels_of(column, examples.labels.data, effective_weights(examples), most, most)[
-                0
-            ].gaps.tolist()
+            gaps = levels_of(column, examples, effective_weights(examples), most, most)[0].gaps.tolist()
         attributes.append(
             column.attribute.cut_at(
                 threshold_between(low, high, column.attribute.dated) for low, high in gaps

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from diav.jit.bits import row, unsigned
 from diav.jit.kernel import kernel, runner
 from diav.jit.progress import report
+from diav.learn.rare_values import MANY_VALUES
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -21,6 +22,8 @@ LEAF, EACH, ONE, BOUND, BOUND_WITH_GAPS = range(5)
 to a cut against those above, with missing values above or, in the last kind, below."""
 
 _TIE = 1e-9
+_BRANCH_PRICE = 2.0
+"""What a branch on one of many codes costs, in namings of its class. By chance it gains up to about one."""
 _CELLS_A_CALL = 20_000_000
 
 
@@ -43,7 +46,7 @@ class Settings(NamedTuple):
     ratio: bool
     binary: bool
     wary: bool
-    """Whether thresholds pay for the search that found them and keep clear of the ends."""
+    """Whether thresholds and many codes pay for the search among them, and thresholds avoid the ends."""
 
 
 class Nodes(NamedTuple):
@@ -180,6 +183,9 @@ def _try_all(rows: Rows, settings: Settings, nodes: Nodes, work: _Work, node: in
             kind, left, sizes = _in_two(work, settings, attribute, known, ordered, seen, present, total)
         elif seen > 1:
             kind, left, sizes = _by_level(counts, found, seen, classes, present, width, settings.min_leaf)
+        if settings.wary and not ordered and known > MANY_VALUES and seen > 1:
+            # Deep in a tree even common codes are rare, so a split pays for the choices that they offer.
+            left += math.log(seen) if settings.binary else _BRANCH_PRICE * (seen - 1) * math.log(present)
         work.kind[attribute] = kind if entropy - left >= -_TIE * total else LEAF
         work.gain[attribute], work.spread[attribute] = entropy - left, _x_log_x(total) - sizes
         for at in range(seen):

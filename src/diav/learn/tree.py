@@ -61,7 +61,7 @@ class TreeTable:
         def encode(index: int) -> Levels:
             report("encoding", index / len(matrix))
             column = examples.columns[index]
-            levels, matrix[index] = levels_of(column, old.label, weights, MOST_LEVELS, MOST_LEVELS)
+            levels, matrix[index] = levels_of(column, examples, weights, MOST_LEVELS, MOST_LEVELS)
             return levels
 
         added = parallel_map(encode, range(len(old.levels), len(matrix)), len(examples) > 20_000)
