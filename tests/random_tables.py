@@ -26,5 +26,7 @@ def random_table(seed, rows=120, classes=3, noise=0.1, weighted=False):
     word, real, few, grade, flag, _ = (column.data for column in columns)
     labels = ((word == 1) & (real > 0)) + 2 * ((few >= 2) & (grade < 5) & (flag == 1))
     labels = np.where(random.random(rows) < noise, random.integers(0, classes, rows), labels % classes)
-    weights = random.integers(1, 4, rows).astype(float) if weighted else None
-    return Examples(columns, Column.from_codes("class", [f"c{n}" for n in range(classes)], labels), weights)
+    counts = random.integers(1, 4, rows).astype(float) if weighted else None
+    return Examples(
+        columns, Column.from_codes("class", [f"c{n}" for n in range(classes)], labels), counts=counts
+    )

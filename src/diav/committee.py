@@ -17,6 +17,7 @@ from diav.learn.classes import teachable
 from diav.learn.features import merged
 from diav.learn.options import check_choice, check_count, check_kind, option
 from diav.learn.psop import MOST_RUNS
+from diav.learn.rare_values import is_noise
 from diav.learn.weights import ClassWeight, class_weight_option
 
 
@@ -51,7 +52,11 @@ class Committee:
         examples, _ = teachable(examples, self.class_weight)
         resampled = self.resample and self.runs > 1
         turns = list(enumerate(list(self._members()) * self.runs))
-        rows = merged(examples) if resampled else examples
+        rows = examples
+        if resampled:
+            # A row that is drawn twice would make its code look like evidence.
+            columns = tuple(column for column in examples.columns if not is_noise(column, examples))
+            rows = merged(replace(examples, columns=columns or examples.columns))
 
         def voter(rows: Examples, turn: tuple[int, str]) -> Voter:
             random = np.random.default_rng([self.seed, turn[0]])

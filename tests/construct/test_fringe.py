@@ -61,10 +61,10 @@ def test_words_numbers_gaps_and_three_classes(tmp_path):
     assert (diav.load(tmp_path / "model.json").predict(test) == fringe.predict(test)).all()
 
 
-def test_order_does_not_matter_and_weights_are_copies():
-    X, weights = bits(300, 10), np.random.default_rng(2).integers(4, size=300)
-    copies = np.repeat(X, weights, axis=0)[::-1]
-    weighted = diav.FringeClassifier().fit(X, dnf(X), weights)
+def test_order_does_not_matter_and_counts_are_copies():
+    X, counts = bits(300, 10), np.random.default_rng(2).integers(4, size=300)
+    copies = np.repeat(X, counts, axis=0)[::-1]
+    weighted = diav.FringeClassifier().fit(X, dnf(X), counts=counts)
     assert weighted.features_
     assert str(weighted.model_) == str(diav.FringeClassifier().fit(copies, dnf(copies)).model_)
 

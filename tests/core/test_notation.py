@@ -119,3 +119,29 @@ def test_any_text_gives_rules_or_a_message(text, name):
             rules = parse_rules(f"[{name}={text}]", space)
             assert [Rule.parse(str(rule), space) for rule in rules] == rules
             assert SPACE.concept(rules).count() >= 0
+
+
+MEASURED = Space((Attribute("x", kind="numeric"), Attribute("n", ("1", "2", "3"), "ordered")))
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("[x=(10,30)]", "[x>10][x<30]"),
+        ("[x = (10, 30] ][n=1] => a", "[x>10][x<=30][n=1] => a"),
+        ("[x=[-1.5,3e2)]", "[x>=-1.5][x<300]"),
+        ("[x=[10,30] or ?]", "[x>=10 or ?][x<=30 or ?]"),
+        ("[x=(-inf,30)]", "[x<30]"),
+        ("[x=(10,inf)]", "[x>10]"),
+        ("[n=(0,2.5)]", "[n>0][n<2.5]"),
+        ("[n=(1,3)]", "[n=1,3]"),
+    ],
+)
+def test_an_interval_in_brackets_is_its_bounds(text, meaning):
+    assert Rule.parse(text, MEASURED) == Rule.parse(meaning, MEASURED)
+
+
+@pytest.mark.parametrize(("text", "message"), [("[x=(30,10)]", "empty"), ("[x<>(10,30)]", "two rules")])
+def test_an_interval_that_no_rule_can_hold_is_refused(text, message):
+    with pytest.raises(DiavError, match=message):
+        Rule.parse(text, MEASURED)

@@ -23,7 +23,13 @@ SMALLER = {"forest": {"trees": 5}, "mlp": {"passes": 25}}
 """The checks fit hundreds of times, and these learners spend their time however few the rows."""
 
 
-@parametrize_with_checks([kind(**SMALLER.get(kind.learner_name, {})) for kind in CLASSES])
+NOT_COPIES = {"check_sample_weight_equivalence_on_dense_data": "a weight is not a count; see `counts`"}
+
+
+@parametrize_with_checks(
+    [kind(**SMALLER.get(kind.learner_name, {})) for kind in CLASSES],
+    expected_failed_checks=lambda _: NOT_COPIES,
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

@@ -75,3 +75,13 @@ def test_weka_opens_the_arff(tmp_path):
     command = ["java", "-Dfile.encoding=UTF-8", "-cp", WEKA, "weka.core.Instances", str(path)]
     summary = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     assert f"Num Instances:  {concept.space.n_cells}\nNum Attributes: 5" in summary
+
+
+@pytest.mark.parametrize(("name", "values"), [("", ("", " ")), ("a", ("b", "a", "c")), ("a", ("A", "b"))])
+def test_a_lone_attribute_may_have_its_own_name_as_a_value(tmp_path, name, values):
+    space = Space((Attribute(name, values),))
+    for chosen in range(2 ** len(values)):
+        cells = np.flatnonzero(chosen >> np.arange(len(values)) & 1)
+        concept = Concept.from_cells(space, cells[:, None])
+        concept.save(tmp_path / "concept.aq")
+        assert read_concept(tmp_path / "concept.aq", space) == concept

@@ -46,11 +46,11 @@ def test_pure_noise_gets_next_to_no_rules():
 @pytest.mark.parametrize("seed", range(4))
 def test_order_repeats_and_threads_leave_no_trace(seed, monkeypatch):
     weighted = random_table(seed, 1500, weighted=True)
-    rows = np.random.default_rng(seed).permutation(np.repeat(np.arange(1500), weighted.weights.astype(int)))
+    rows = np.random.default_rng(seed).permutation(np.repeat(np.arange(1500), weighted.counts.astype(int)))
     monkeypatch.setenv("DIAV_THREADS", "1")
     expected = AQ().learn(weighted)
     monkeypatch.setenv("DIAV_THREADS", "4")
-    assert AQ().learn(replace(weighted.take(rows), weights=None)) == expected
+    assert AQ().learn(replace(weighted.take(rows), counts=None)) == expected
     assert len(expected) > 1
 
 

@@ -70,9 +70,9 @@ def test_parsimony_shortens_the_model(learner):
 
 def test_order_and_repeats_leave_no_trace(learner):
     examples, random = random_table(2, 60).labelled(), np.random.default_rng(0)
-    weights = random.integers(1, 4, len(examples))
-    repeated = examples.take(random.permutation(np.repeat(np.arange(len(examples)), weights)))
-    assert learner().learn(repeated) == learner().learn(replace(examples, weights=weights * 1.0))
+    counts = random.integers(1, 4, len(examples))
+    repeated = examples.take(random.permutation(np.repeat(np.arange(len(examples)), counts)))
+    assert learner().learn(repeated) == learner().learn(replace(examples, counts=counts))
 
 
 def test_numbers_and_three_classes(learner):

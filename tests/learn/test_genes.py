@@ -12,7 +12,7 @@ from diav.learn.genes import GenePool
 @pytest.mark.parametrize("seed", range(6))
 def test_bitsets_weigh_what_the_worded_tests_cover(seed):
     examples = random_table(seed, 150).labelled()
-    examples = replace(examples, weights=np.random.default_rng(seed).integers(1, 40, len(examples)) * 1.0)
+    examples = replace(examples, counts=np.random.default_rng(seed).integers(1, 40, len(examples)) * 1.0)
     pool = GenePool(Encoding.of(examples), seed)
     wanted = pool.of_class(int(examples.labels.data[0]))
     for _ in range(30):
@@ -20,7 +20,7 @@ def test_bitsets_weigh_what_the_worded_tests_cover(seed):
             for variant in (gene, pool.opposite(gene), pool.mutated(pool.mutated(gene))):
                 if variant.levels:
                     covered = Rule(tuple(pool.conditions(variant))).covers(examples)
-                    assert pool.weight(variant.rows) == examples.weights[covered].sum()
+                    assert pool.weight(variant.rows) == examples.counts[covered].sum()
 
 
 def test_fractional_weights_keep_their_shares():

@@ -81,7 +81,7 @@ def test_compiled_and_interpreted_searches_agree_and_rules_say_what_was_counted(
         )
         results.append((found, cube.tolist(), rows.tolist()))
     assert results[0] == results[1]
-    weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+    weights = np.ones(len(examples)) if examples.counts is None else examples.counts
     assert (
         weights[encoding.rule(cube, "c2").covers(examples)].sum()
         == table.weight[naive_cover(table, cube)].sum()

@@ -65,8 +65,8 @@ def test_a_tree_is_restored_from_its_state(fitted):
 
 def test_order_does_not_matter_and_a_weight_is_so_many_copies():
     examples, random = random_table(1, weighted=True), np.random.default_rng(0)
-    copies = random.permutation(np.repeat(np.arange(len(examples)), examples.weights.astype(int)))
-    assert Tree().learn(replace(examples.take(copies), weights=None)) == Tree().learn(examples)
+    copies = random.permutation(np.repeat(np.arange(len(examples)), examples.counts.astype(int)))
+    assert Tree().learn(replace(examples.take(copies), counts=None)) == Tree().learn(examples)
     examples = replace(examples, weights=random.random(len(examples)) / 1000)
     assert Tree().learn(examples.take(random.permutation(len(examples)))) == Tree().learn(examples)
 

@@ -23,11 +23,12 @@ from diav.jit.progress import report
 from diav.learn.baseline import baseline_offset, commonest_class
 from diav.learn.classes import teachable
 from diav.learn.features import Features, merged
+from diav.learn.rare_values import unnameable
 from diav.learn.weights import ClassWeight, class_weight_option
 
 _BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
-_TRIAL_ROWS, _TRIAL_DEVIATIONS = 500, 6.0
-"""A model that beats the commonest class by so many standard errors on so many rows is not asked the rest."""
+_TRIAL_ROWS, _TRIAL_DEVIATIONS = 250, 4.5
+"""A model that beats the commonest class by so many standard errors on so many rows or more is asked no more."""
 _LEAST_CHANCE = 1e-300
 
 
@@ -71,7 +72,9 @@ class Adapter(ABC):
         from diav.draw.selection import cut_at_quartiles
 
         rows = merged(teachable(examples, self.class_weight)[0])
-        model = self._model(rows, cut_at_quartiles(rows.space, rows))
+        rare = {column.name: unnameable(column, rows) for column in rows.columns}
+        unnamed = {name: codes for name, codes in rare.items() if codes}
+        model = self._model(rows, cut_at_quartiles(rows.space, rows), unnamed)
         return model.with_offset(_offset(model))
 
     @classmethod
@@ -89,21 +92,26 @@ class Adapter(ABC):
             k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()
         }
         notes = ["It was saved with another version of scikit-learn, so its answers may differ a little."]
-        model = cls(**settings)._model(rows, space, *notes * (state["sklearn"] != sklearn.__version__))
+        unnamed = {name: list(map(int, codes)) for name, codes in dict(state.get("unnamed", {})).items()}
+        model = cls(**settings)._model(
+            rows, space, unnamed, *notes * (state["sklearn"] != sklearn.__version__)
+        )
         return model.with_offset(float(state.get("offset", 0.0)))
 
-    def _model(self, rows: Examples, space: Space, *notes: str) -> "Adapted":
+    def _model(
+        self, rows: Examples, space: Space, unnamed: Mapping[str, list[int]], *notes: str
+    ) -> "Adapted":
         with preparing():
             self.classifier(len(rows))
 
-        features = Features.of(rows)
+        features = Features.of(rows, unnamed)
         # Sums that are shared among threads round differently, and a saved model must come out the same.
         with _unwarned(), one_blas_thread():
             fitted: Any = aside(lambda: self.fit(features, rows), "fitting")  # libsvm ignores Ctrl-C.
         if getattr(fitted, "tol", None) and 0 < fitted.max_iter <= np.max(fitted.n_iter_):
             notes += ("Training stopped at its limit of passes, before it had settled.",)
         target = Attribute(rows.labels.name, rows.classes)
-        return Adapted(space, target, rows.origin, self, rows, features, fitted, notes)
+        return Adapted(space, target, rows.origin, self, rows, features, fitted, unnamed, notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,6 +125,8 @@ class Adapted(Model):
     rows: Examples
     features: Features
     fitted: Any
+    unnamed: Mapping[str, list[int]]
+    """For some columns, the rare values that have no feature."""
     notes: tuple[str, ...] = ()
     offset: float = 0.0
     """What is added to the log odds of the commonest class."""
@@ -174,6 +184,7 @@ class Adapted(Model):
             "classes": self.rows.labels.data.tolist(),
             "weights": np.asarray(self.rows.counts).tolist(),
             "importance": None if self.rows.weights is None else self.rows.weights.tolist(),
+            "unnamed": dict(self.unnamed),
             "offset": self.offset,
         }
 
@@ -199,14 +210,19 @@ class Adapted(Model):
 def _offset(model: Adapted) -> float:
     """The `baseline_offset` of a model on its training rows."""
     rows = model.rows
-    if len(rows) > 2 * _TRIAL_ROWS:
-        # Asking about every row can take longer than fitting, so a weighted sample is asked first.
-        weights = np.asarray(rows.total_weights)
-        drawn = rows.take(np.random.default_rng(0).choice(len(rows), _TRIAL_ROWS, p=weights / weights.sum()))
-        labels = drawn.labels.data
-        gains = (model.predict_codes(drawn) == labels).astype(float) - (labels == commonest_class(rows))
-        if gains.sum() > _TRIAL_DEVIATIONS * np.sqrt(np.abs(gains).sum()):
+    weights, commonest = np.asarray(rows.total_weights), commonest_class(rows)
+    # Asking about every row can take longer than fitting, so growing samples are asked first.
+    drawn = np.random.default_rng(0).choice(len(rows), len(rows) // 3, p=weights / weights.sum())
+    start, stop, lead, variance = 0, _TRIAL_ROWS, 0.0, 0.0
+    while stop <= len(drawn):
+        some = rows.take(drawn[start:stop])
+        gains = (model.predict_codes(some) == some.labels.data).astype(float) - (
+            some.labels.data == commonest
+        )
+        lead, variance = lead + gains.sum(), variance + np.abs(gains).sum()
+        if lead > _TRIAL_DEVIATIONS * np.sqrt(variance):
             return 0.0
+        start, stop = stop, 2 * stop
     return baseline_offset(_log_chances(model.predict_proba(rows)), rows, step=1e-6)
 
 

@@ -1,6 +1,6 @@
 """Examples as the numbers that scikit-learn's classifiers take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,11 +56,14 @@ class Coder:
     """Zero if there is no magnitude."""
 
     @classmethod
-    def of(cls, column: Column, seen: NDArray[np.float64] | None) -> "Coder":
-        """The features that suit a training column, given how often each row was seen."""
+    def of(cls, column: Column, seen: NDArray[np.float64] | None, unnamed: Sequence[int] = ()) -> "Coder":
+        """The features that suit a training column, given how often each row was seen.
+
+        The `unnamed` values get no flag.
+        """
         attribute, size = column.attribute, len(column.attribute.values) + 2
         counts = np.bincount(_codes(attribute, column) % size, seen, size)
-        counts[-2] = 0
+        counts[[-2, *unnamed]] = 0
         common = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_FLAGS, np.count_nonzero(counts))])
         flag_of = np.full(size, -1)
         flag_of[common] = np.arange(len(common))
@@ -123,9 +126,10 @@ class Features:
     coders: tuple[Coder, ...]
 
     @classmethod
-    def of(cls, examples: Examples) -> "Features":
-        """The features that suit training examples."""
-        features = cls(tuple(Coder.of(column, examples.counts) for column in examples.columns))
+    def of(cls, examples: Examples, unnamed: Mapping[str, Sequence[int]] | None = None) -> "Features":
+        """The features that suit training examples, with none for the `unnamed` values of some columns."""
+        unnamed = unnamed or {}
+        features = cls(tuple(Coder.of(c, examples.counts, unnamed.get(c.name, ())) for c in examples.columns))
         if len(examples) * features.width > MOST_NUMBERS:
             raise DiavError(
                 f"{len(examples):,} rows of {features.width:,} features are more than the {MOST_NUMBERS:,} "

@@ -20,6 +20,7 @@ from diav.learn.encoding import row_groups
 from diav.learn.levels import levels_of, threshold_between
 from diav.learn.neighbours import Cells, Neighbours, levels_in
 from diav.learn.options import check_apart, check_choice, check_count, option
+from diav.learn.rare_values import is_noise
 from diav.learn.rings import Floats
 from diav.learn.sop import minimised
 from diav.learn.weights import ClassWeight, class_weight_option, effective_weights
@@ -85,7 +86,10 @@ class Hamming:
         space = Space(tuple(_banded(column, examples) for column in examples.columns), examples.name)
         given = _amounts("attribute_weights", self.attribute_weights or {})
         weight_of = {space.index(name): weight for name, weight in given}
-        importance = tuple(weight_of.get(index, 1.0) for index in range(len(space)))
+        usual = [float(not is_noise(column, examples)) for column in examples.columns]
+        importance = tuple(weight_of.get(index, weight) for index, weight in enumerate(usual))
+        if not any(importance):
+            importance = tuple(weight_of.get(index, 1.0) for index in range(len(space)))
         if not any(importance):
             raise DiavError(
                 "every attribute has a weight of 0, so no cell is nearer than another. Raise one."

@@ -1,6 +1,7 @@
 """Which values of a column of many codes a learner may name, so that it cannot memorise the rare ones."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,8 @@ def nameable_counts(column: Column, examples: Examples) -> Floats:
     codes, labels = column.data[known].astype(np.intp), examples.labels.data[known].astype(np.intp)
     counts = None if examples.counts is None else examples.counts[known]
     seen = np.bincount(codes, counts, size).astype(np.float64)
-    if column.attribute.kind is not Kind.NOMINAL or examples.origin.declared:
+    few = np.count_nonzero(seen) <= MANY_VALUES
+    if few or column.attribute.kind is not Kind.NOMINAL or examples.origin.declared:
         return seen
     minority = 1 - np.bincount(labels, counts).max() / seen.sum()
     rare = (seen > 0) & (seen * minority < LEAST_EXPECTED)
@@ -40,6 +42,19 @@ def nameable_counts(column: Column, examples: Examples) -> Floats:
     tail = rare[codes]
     silent = _uninformative(codes[tail], labels[tail], None if counts is None else counts[tail], size)
     return np.where(rare & silent, 0.0, seen)
+
+
+def unnameable(column: Column, examples: Examples) -> list[int]:
+    """The values that a column has but a learner may not name, as positions among its attribute's."""
+    if len(column.attribute.values) <= MANY_VALUES:
+        return []
+    present = np.bincount(column.data + 1, minlength=len(column.attribute.values) + 1)[1:] > 0
+    return list(np.flatnonzero(present & (nameable_counts(column, examples) == 0)).tolist())
+
+
+def is_noise(column: Column, examples: Examples) -> bool:
+    """Whether a column has many values, and none that a learner may name."""
+    return len(column.attribute.values) > MANY_VALUES and not nameable_counts(column, examples).any()
 
 
 def _uninformative(
@@ -59,7 +74,7 @@ def _uninformative(
     return log_ratio <= bar
 
 
-def _predictive(observed: Floats, seen: Floats, shares: Floats, smoothing: float) -> bool:
+def _predictive(observed: NDArray[Any], seen: NDArray[Any], shares: Floats, smoothing: float) -> bool:
     """Whether the other rows of its value predict a row's class better than the overall shares do.
 
     The arrays give, for each pair of a value and a class, its rows, the value's rows and the class's share.
