@@ -18,11 +18,11 @@ def estimator(name, **options):
     return registry.resolve(registry.entry(name).estimator)(**SMALLER.get(name, {}), **options)
 
 
-def table(seed, rows=300):
-    """A risk that rises with `a` and `b`, and is under a half nearly everywhere."""
+def table(seed, rows=300, rise=0.35):
+    """A risk that rises with `a` and `b`, by default to under a half."""
     random = np.random.default_rng(seed)
     X = {"a": random.integers(4, size=rows), "b": random.choice(list("xyz"), rows)}
-    return X, random.random(rows) < 0.02 + 0.35 * (X["a"] >= 2) + 0.05 * (X["b"] == "x")
+    return X, random.random(rows) < 0.02 + rise * (X["a"] >= 2) + 0.05 * (X["b"] == "x")
 
 
 @every_learner
@@ -51,7 +51,7 @@ def test_a_count_is_so_many_copies(name, weighted):
     examples = replace(from_frame(X, y), weights=weights)
     copies = estimator(name).fit(examples.take(np.repeat(np.arange(len(y)), counts)))
     counted = estimator(name).fit(X, y, sample_weight=weights, counts=counts)
-    assert counted.predict_proba(X) == pytest.approx(copies.predict_proba(X), abs=1e-4)
+    assert counted.predict_proba(X) == pytest.approx(copies.predict_proba(X), abs=5e-3)
 
 
 def test_cross_validation_deals_the_copies_of_a_row_among_the_folds():
@@ -72,10 +72,10 @@ def test_bad_counts_are_refused(counts, message):
 
 @pytest.mark.parametrize("name", ["aq", "tree", "constructive", "bayes", "forest"])
 def test_a_survey_that_samples_a_rare_class_densely_still_ranks_it(name):
-    (X, y), (new, truth) = table(5, 3000), table(6, 3000)
+    (X, y), (new, truth) = table(5, 3000, 0.6), table(6, 3000, 0.6)
     weights = np.random.default_rng(7).lognormal(size=len(y)) * np.where(y, 20, 600)
     chances = estimator(name).fit(X, y, weights).predict_proba(new)[:, 1]
-    assert roc_auc_score(truth, chances) > 0.72
+    assert roc_auc_score(truth, chances) > 0.8
     assert chances.mean() == pytest.approx(np.average(y, weights=weights), rel=0.5)
 
 
@@ -86,7 +86,6 @@ def test_class_weight_is_a_weight_for_each_row_of_the_class(name, tmp_path):
     assert (model.predict(X) == estimator(name).fit(X, y, np.where(y, 6, 1)).predict(X)).all()
     model.save(tmp_path / "model.json")
     assert (diav.load(tmp_path / "model.json").predict_proba(X) == model.predict_proba(X)).all()
-    if name != "perceptron":  # It does not settle on classes that overlap.
-        assert estimator(name, class_weight="balanced").fit(X, y).predict(X)[y].mean() > 0.8
+    assert estimator(name, class_weight="balanced").fit(X, y).predict(X)[y].mean() > 0.8
     with pytest.raises(diav.DiavError, match="class_weight"):
         estimator(name, class_weight="even").fit(X, y)

@@ -28,7 +28,7 @@ from diav.learn.weights import ClassWeight, class_weight_option
 
 _BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
 _TRIAL_ROWS, _TRIAL_DEVIATIONS = 250, 4.5
-"""A model that beats the commonest class by so many standard errors on so many rows or more is asked no more."""
+"""A lead over the commonest class of so many standard errors, on at least so many rows, is beyond doubt."""
 _LEAST_CHANCE = 1e-300
 
 

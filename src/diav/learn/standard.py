@@ -20,6 +20,7 @@ Kernel = Literal["rbf", "linear"]
 MOST_KERNEL_ROWS = 100_000
 MOST_WEIGHTS = 20_000_000
 _FEW_ROWS = 2000
+_MOST_DRAWS = 100_000
 _SEED = "the seed of its random choices"
 _TIES = 64
 """How many rows beyond the nearest are looked at, in case they are just as near."""
@@ -55,6 +56,15 @@ class Forest(Adapter):
 
         # Under `joblib.parallel_config`, its trees would add up their votes in any order.
         return RandomForestClassifier(self.trees, max_depth=self.max_depth, random_state=self.seed, n_jobs=1)
+
+    def fit(self, features: Features, rows: Examples) -> Any:
+        """The forest. With weights a tree draws as many rows as were seen, or light ones would be lost."""
+        if rows.weights is None:
+            return super().fit(features, rows)
+        totals = np.asarray(rows.total_weights)
+        draws = min(rows.n_seen, max(len(rows), _MOST_DRAWS))
+        forest = self.classifier(len(rows)).set_params(max_samples=1.0)
+        return forest.fit(features.matrix(rows), rows.labels.data, totals * ((draws + 0.5) / totals.sum()))
 
 
 @dataclass(frozen=True)
@@ -193,6 +203,19 @@ class Perceptron(Adapter):
 
         # By default it would stop when its loss levels off, which may be before separable rows are separated.
         return linear_model.Perceptron(max_iter=self.passes, tol=None, random_state=self.seed)
+
+    def fit(self, features: Features, rows: Examples) -> Any:
+        """The perceptron or, for weighted rows, its average over all steps (Freund and Schapire, 1999).
+
+        Where classes overlap, the last step follows the last few rows, whatever the others weigh.
+        """
+        if rows.weights is None:
+            return super().fit(features, rows)
+        from sklearn.linear_model import SGDClassifier
+
+        averaged = SGDClassifier(loss="perceptron", penalty=None, learning_rate="constant", average=True)
+        averaged.set_params(eta0=1.0, max_iter=self.passes, tol=None, random_state=self.seed)
+        return averaged.fit(features.matrix(rows), rows.labels.data, sample_weight=rows.total_weights)
 
 
 @dataclass(frozen=True)
