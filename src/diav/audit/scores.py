@@ -193,7 +193,7 @@ class _Job(NamedTuple):
         model = model_of(self.learner, training)
         said, weights = model.predict_codes(test), weights_of(test)
         held_out = float(np.average(said == test.labels.data, weights=weights))
-        step = Step(len(training), model.accuracy(training) if self.curve else 0.0, held_out)
+        step = Step(training.n_seen, model.accuracy(training) if self.curve else 0.0, held_out)
         if share < 1:
             return _Finding(step, (np.empty(0, np.intp), np.empty(0)), [])
         losses = _losses(model, sample(test), self.plan.examples, random) if self.rank else []
@@ -239,7 +239,7 @@ def _ranking(table: Examples, losses: NDArray[np.float64]) -> tuple[Rank, ...]:
     ranks, size = [], len(table.classes)
     for attribute, loss in zip(cut_at_quartiles(table.space, table), losses.tolist(), strict=True):
         slots = table[attribute.name].levels(attribute) * size + table.labels.data
-        counts = np.bincount(slots, table.weights, attribute.size * size).reshape(-1, size)
+        counts = np.bincount(slots, table.total_weights, attribute.size * size).reshape(-1, size)
         bits = _entropy(counts.sum(axis=0)) + _entropy(counts.sum(axis=1)) - _entropy(counts)
         ranks.append(Rank(attribute.name, loss, max(0.0, round(bits, 12))))
     return tuple(sorted(ranks, key=lambda rank: (-rank.loss, -rank.bits)))

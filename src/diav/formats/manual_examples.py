@@ -85,18 +85,18 @@ def examples_in(lines: Sequence[Line], space: Space | None) -> Examples:
         for attribute, own in zip(known, cells, strict=True)
     )
     if tables[0].label is None:
-        return Examples(columns, name=known.name, origin=Origin(columns=known.names))
+        return Examples(columns, name=known.name, origin=Origin(columns=known.names, declared=True))
     classes = list(dict.fromkeys(str(table.label) for table in tables))
     codes = np.repeat([classes.index(str(t.label)) for t in tables], [len(t.rows) for t in tables])
     name = "class"
     while name in known:
         name += "_"
-    origin = Origin(columns=(*known.names, name), why_target="the headings above the tables")
+    origin = Origin(columns=(*known.names, name), why_target="the headings above the tables", declared=True)
     return Examples(columns, Column.from_codes(name, classes, codes), name=known.name, origin=origin)
 
 
 def examples_text(examples: Examples) -> str:
-    """The examples as a file, with a table for each class. The format has no place for weights."""
+    """The examples as a file, with a table for each class. The format has no place for weights or counts."""
     if examples.target is None:
         return _table_text(examples)
     if examples.target.gaps().any():
@@ -150,7 +150,7 @@ def _tables(lines: Sequence[Line], space: Space | None) -> Iterator[_Table]:
         with located(None, line.number):
             if size == len(names) != heading_size:
                 table.rows.append(line)
-            elif below and _is_mostly(below, vocabulary):
+            elif below and _is_mostly(below, vocabulary) and not _are_rows(line, below, table, space):
                 yield table
                 table = _Table(_label(line.text), below)
             elif size == 1 < len(names) and _label(line.text) in (POSITIVE, NEGATIVE):
@@ -159,6 +159,21 @@ def _tables(lines: Sequence[Line], space: Space | None) -> Iterator[_Table]:
             else:
                 table.rows.append(line)
     yield table
+
+
+def _are_rows(line: Line, below: Line, table: _Table, space: Space | None) -> bool:
+    """Whether two lines are examples, though the second spells the name of a space's only attribute."""
+    if space is None or len(space) > 1:
+        return False
+    label = _label(line.text)
+    if label in (POSITIVE, NEGATIVE) and label != table.label and table.label in (POSITIVE, NEGATIVE):
+        return False
+    try:
+        for token in (*tokens(line.text), *tokens(below.text)):
+            space.attributes[0].level(_value(token))
+    except DiavError:
+        return False
+    return True
 
 
 def _is_mostly(line: Line, names: Vocabulary) -> bool:

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,14 +15,21 @@ from diav.core.errors import located, plural
 from diav.core.examples import Examples, Origin
 from diav.core.model import Model
 from diav.core.space import Space
+from diav.core.words import value_text
 from diav.jit.kernel import preparing
 from diav.jit.libraries import held_together, one_blas_thread
 from diav.jit.pace import aside
 from diav.jit.progress import report
+from diav.learn.baseline import baseline_offset, commonest_class
 from diav.learn.classes import teachable
 from diav.learn.features import Features, merged
+from diav.learn.rare_values import unnameable
+from diav.learn.weights import ClassWeight, class_weight_option
 
 _BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
+_TRIAL_ROWS, _TRIAL_DEVIATIONS = 250, 4.5
+"""A lead over the commonest class of so many standard errors, on at least so many rows, is beyond doubt."""
+_LEAST_CHANCE = 1e-300
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,13 @@ class Adapter(ABC):
 
     policy: ClassVar[str]
 
+    _: KW_ONLY
+    class_weight: ClassWeight | None = class_weight_option()
+
+    def settings(self) -> dict[str, Any]:
+        """The classifier's own options. Class weights reach it as the weights of rows."""
+        return {name: value for name, value in asdict(self).items() if name != "class_weight"}
+
     @abstractmethod
     def classifier(self, n_rows: int) -> Any:
         """The unfitted classifier for so many distinct rows."""
@@ -38,7 +52,7 @@ class Adapter(ABC):
     def fit(self, features: Features, rows: Examples) -> Any:
         """The classifier, fitted to distinct, weighted rows."""
         return self.classifier(len(rows)).fit(
-            features.matrix(rows), rows.labels.data, sample_weight=rows.weights
+            features.matrix(rows), rows.labels.data, sample_weight=rows.total_weights
         )
 
     def chances(self, model: "Adapted", examples: Examples) -> NDArray[np.float64]:
@@ -57,8 +71,11 @@ class Adapter(ABC):
         """The model of labelled examples."""
         from diav.draw.selection import cut_at_quartiles
 
-        rows = merged(teachable(examples)[0])
-        return self._model(rows, cut_at_quartiles(rows.space, rows))
+        rows = merged(teachable(examples, self.class_weight)[0])
+        rare = {column.name: unnameable(column, rows) for column in rows.columns}
+        unnamed = {name: codes for name, codes in rare.items() if codes}
+        model = self._model(rows, cut_at_quartiles(rows.space, rows), unnamed)
+        return model.with_offset(_offset(model))
 
     @classmethod
     def restore(cls, state: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> "Adapted":
@@ -66,25 +83,35 @@ class Adapter(ABC):
         import sklearn
 
         columns = tuple(_column(*pair) for pair in zip(space, state["columns"], strict=True))
-        rows = Examples(columns, _column(target, state["classes"]), state["weights"], space.name, origin)
-        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()}
+        labels = _column(target, state["classes"])
+        rows = Examples(columns, labels, state.get("importance"), space.name, origin, state["weights"])
+        rows = rows.labelled()
+        if np.count_nonzero(rows.class_weights()) < 2:
+            raise ValueError("its rows do not have two classes")
+        settings: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()
+        }
         notes = ["It was saved with another version of scikit-learn, so its answers may differ a little."]
-        return cls(**settings)._model(
-            teachable(rows)[0], space, *notes * (state["sklearn"] != sklearn.__version__)
+        unnamed = {name: list(map(int, codes)) for name, codes in dict(state.get("unnamed", {})).items()}
+        model = cls(**settings)._model(
+            rows, space, unnamed, *notes * (state["sklearn"] != sklearn.__version__)
         )
+        return model.with_offset(float(state.get("offset", 0.0)))
 
-    def _model(self, rows: Examples, space: Space, *notes: str) -> "Adapted":
+    def _model(
+        self, rows: Examples, space: Space, unnamed: Mapping[str, list[int]], *notes: str
+    ) -> "Adapted":
         with preparing():
             self.classifier(len(rows))
 
-        features = Features.of(rows)
+        features = Features.of(rows, unnamed)
         # Sums that are shared among threads round differently, and a saved model must come out the same.
         with _unwarned(), one_blas_thread():
             fitted: Any = aside(lambda: self.fit(features, rows), "fitting")  # libsvm ignores Ctrl-C.
         if getattr(fitted, "tol", None) and 0 < fitted.max_iter <= np.max(fitted.n_iter_):
             notes += ("Training stopped at its limit of passes, before it had settled.",)
         target = rows.class_attribute
-        return Adapted(space, target, rows.origin, self, rows, features, fitted, notes)
+        return Adapted(space, target, rows.origin, self, rows, features, fitted, unnamed, notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,8 +125,24 @@ class Adapted(Model):
     rows: Examples
     features: Features
     fitted: Any
+    unnamed: Mapping[str, list[int]]
+    """For some columns, the rare values that have no feature."""
     notes: tuple[str, ...] = ()
+    offset: float = 0.0
+    """What is added to the log odds of the commonest class."""
     rules = ()
+
+    def with_offset(self, offset: float) -> "Adapted":
+        """The model with the log odds of the commonest class raised."""
+        if not 0 <= offset < np.inf:
+            raise ValueError("its offset is not a number from 0 up")
+        if not offset:
+            return self
+        note = (
+            f"The log odds of {value_text(self.classes[commonest_class(self.rows)])} are raised by "
+            f"{offset:.3g}, or always answering it would be more accurate on the training rows."
+        )
+        return replace(self, offset=offset, notes=(*self.notes, note))
 
     @property
     def policy(self) -> str:
@@ -118,7 +161,11 @@ class Adapted(Model):
             batch = slice(start, start + step)
             with _unwarned():
                 chances[batch, seen] = self.learner.chances(self, examples.take(batch))
-        return chances
+        if not self.offset:
+            return chances
+        scores = _log_chances(chances)
+        scores[:, commonest_class(self.rows)] += self.offset
+        return softmax(scores) * seen
 
     def remembered(self) -> Examples:
         """The distinct training rows."""
@@ -130,12 +177,15 @@ class Adapted(Model):
 
         return {
             "sklearn": sklearn.__version__,
-            "settings": {name: np.asarray(value).tolist() for name, value in asdict(self.learner).items()},
+            "settings": {name: np.asarray(value).tolist() for name, value in self.learner.settings().items()},
             "columns": [
                 [None if cell != cell else cell for cell in c.data.tolist()] for c in self.rows.columns
             ],
             "classes": self.rows.labels.data.tolist(),
-            "weights": np.asarray(self.rows.weights).tolist(),
+            "weights": np.asarray(self.rows.counts).tolist(),
+            "importance": None if self.rows.weights is None else self.rows.weights.tolist(),
+            "unnamed": dict(self.unnamed),
+            "offset": self.offset,
         }
 
     def __eq__(self, other: object) -> bool:
@@ -148,13 +198,36 @@ class Adapted(Model):
         return hash((self.space, self.target))
 
     def __str__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in asdict(self.learner).items())
+        settings = ", ".join(f"{name}={value}" for name, value in self.learner.settings().items())
         return (
             f"{type(self.learner).__name__}({settings}), fitted by scikit-learn to "
             f"{plural(len(self.rows), 'distinct row')} of {plural(self.features.width, 'feature')}"
         )
 
     __repr__ = __str__
+
+
+def _offset(model: Adapted) -> float:
+    """The `baseline_offset` of a model on its training rows."""
+    rows = model.rows
+    weights, commonest = np.asarray(rows.total_weights), commonest_class(rows)
+    # Asking about every row can take longer than fitting, so growing samples are asked first.
+    drawn = np.random.default_rng(0).choice(len(rows), len(rows) // 3, p=weights / weights.sum())
+    start, stop, lead, variance = 0, _TRIAL_ROWS, 0.0, 0.0
+    while stop <= len(drawn):
+        some = rows.take(drawn[start:stop])
+        gains = (model.predict_codes(some) == some.labels.data).astype(float) - (
+            some.labels.data == commonest
+        )
+        lead, variance = lead + gains.sum(), variance + np.abs(gains).sum()
+        if lead > _TRIAL_DEVIATIONS * np.sqrt(variance):
+            return 0.0
+        start, stop = stop, 2 * stop
+    return baseline_offset(_log_chances(model.predict_proba(rows)), rows, step=1e-6)
+
+
+def _log_chances(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.log(np.maximum(chances, _LEAST_CHANCE))
 
 
 def softmax(scores: NDArray[Any]) -> NDArray[np.float64]:
