@@ -52,7 +52,8 @@ def attend(tree: LinkedHierarchy, record: Record, confidence: float = 0.99) -> l
     while children := tree.children(node):
         waiting, read = [name for name in salience(tree, node) if name not in done], []
         while True:
-            scores = np.array([likelihood(arrays, child, seen, 0) for child in children])
+            groups = tree.grouped and node == ROOT
+            scores = np.array([likelihood(arrays, child, seen, 0, groups) for child in children])
             odds = np.exp(scores - scores.max()) * tree.counts.sizes[children]
             if not waiting or odds.max() > confidence * odds.sum():
                 break

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
-from diav.formation import matching, search
+from diav.formation import groups, learning, matching
+from diav.formation.counts import KNOWN, SCATTER
 from diav.formation.hierarchy import ACUITY, ROOT, Guess
 from diav.formation.linked import LinkedHierarchy
 from diav.formation.search import LIVE
@@ -86,23 +87,28 @@ class CobwebTree(LinkedHierarchy):
             super().learn(_Matched(matched))
         return self
 
-    def learn_rows(self, rows: Rows, order: NDArray[np.intp] | None = None) -> None:
+    def learn_rows(
+        self, rows: Rows, order: NDArray[np.intp] | None = None, homes: NDArray[np.intp] | None = None
+    ) -> None:
+        """Take in rows, or those in an `order`. `homes` has for each of those what `learning.learn` takes."""
+        count = len(rows.features if order is None else order)
+        homes = np.full(count, learning.ANY_OR_NEW) if homes is None else homes
         bound, scales = self.bound(), self._scales()
-        learn = runner(search.learn, rows.features.size * 3e-5)
-        for piece in self.encoder.pieces(len(rows.features), "forming concepts"):
+        learn = runner(learning.learn, rows.features.size * 3e-5)
+        for piece in self.encoder.pieces(count, "forming concepts"):
             chunk, row = rows.take(piece if order is None else order[piece]), 0
             while row < len(chunk.features):
                 self.widen()
-                row = learn(
-                    self.arrays(scales.copy()), chunk, row, scales, float(self.cutoff), bound, bound - 1
-                )
+                tree = self.arrays(scales.copy())
+                row = learn(tree, chunk, homes[piece], row, scales, float(self.cutoff), bound)
                 if self.ledger[LIVE] >= bound - 1:
                     self.prune()
 
     def fit(self, X: Any) -> Self:
         """Learn a batch in a seeded order that does not depend on the one given.
 
-        Of several orders of a small batch, the one whose top level has the highest utility is kept.
+        Its well-separated groups become the top level. If it has none and is small, several orders are
+        tried, and the one whose top level has the highest utility is kept.
         """
         random, records = np.random.default_rng(self.seed), as_records(X)
         if records is not None and any(map(matching.has_parts, records)):
@@ -112,13 +118,29 @@ class CobwebTree(LinkedHierarchy):
             canonical, count = self._canonical(rows), len(rows.features)
             trials = min(TRIAL_ROWS // max(count, 1), MOST_TRIALS)
             orders = [random.permutation(canonical) for _ in range(max(trials, 1))]
-            best = max(orders, key=lambda order: self._tried(rows, order)) if trials > 1 else orders[0]
-            self._tried(rows, best)
+            if not self._learn_in_groups(rows, orders[0], random):
+                best = max(orders, key=lambda order: self._tried(rows, order)) if trials > 1 else orders[0]
+                self._tried(rows, best)
         if isinstance(self.acuity, Mapping):
             for name in self.acuity:
                 self.encoder.field(name)
         self.renumber()
         return self
+
+    def _learn_in_groups(self, rows: Rows, order: NDArray[np.intp], random: np.random.Generator) -> bool:
+        """Learn rows afresh beneath the groups that the first of them show, or say that there are none."""
+        sampled, rest = np.split(order, [groups.sample_size(len(order))])
+        acuities = np.maximum(self._scales(), 0)
+        labels = groups.find_groups(rows.take(sampled), acuities, random)
+        count = int(labels.max(initial=0)) + 1
+        if not 1 < count < self.bound():
+            return False
+        self.start_groups(count)
+        self.learn_rows(rows, sampled, labels + 1)
+        within = self.counts.moments[1 : count + 1, : len(acuities)].sum(0)
+        self.spreads = np.maximum(within[:, SCATTER] / np.maximum(within[:, KNOWN], 1), acuities**2)
+        self.learn_rows(rows, rest, np.full(len(rest), learning.ANY))
+        return True
 
     def _tried(self, rows: Rows, order: NDArray[np.intp]) -> float:
         """Learn rows afresh in an order, and give the utility of the top level."""

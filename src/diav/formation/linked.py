@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from diav.formation import search, sorting
 from diav.formation.counts import Counts, most_nodes
-from diav.formation.hierarchy import Hierarchy
+from diav.formation.cuts import Cluster
+from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.search import FIRST, LIVE, NEXT, NONE, SPARE, SQUARES, TOP, Tree
 from diav.formation.stream import Rows
 from diav.jit.kernel import runner
@@ -30,7 +31,20 @@ class LinkedHierarchy(Hierarchy):
 
     def clear(self) -> None:
         """Forget every row, but not the vocabulary."""
+        self.grouped, self.spreads = False, np.zeros(0)
+        """As in `search.Tree`."""
         self._lay_out(Counts.zeros(1, 0, 0), *np.zeros((2, 1), np.int64))
+
+    def start_groups(self, count: int) -> None:
+        """Forget every row, and give the root so many empty groups, numbered from 1."""
+        self.clear()
+        widths, squares = np.zeros((2, count + 1), np.int64)
+        widths[ROOT], self.grouped = count, True
+        self._lay_out(Counts.zeros(count + 1, 0, 0), widths, squares)
+
+    def cut(self, k: int | None = None) -> list[Cluster]:
+        """Well-separated groups, if there are any, are the best level."""
+        return super().cut(len(self.children(ROOT)) if k is None and self.grouped else k)
 
     def _lay_out(self, counts: Counts, widths: NDArray[np.int64], squares: NDArray[np.int64]) -> None:
         """Take up nodes in breadth-first order, given the number of children and the squares of each."""
@@ -63,7 +77,8 @@ class LinkedHierarchy(Hierarchy):
 
     def arrays(self, acuities: NDArray[np.float64] | None = None) -> Tree:
         """The tree as kernels take it."""
-        return Tree(*self.counts, self.links, self.ledger, self.acuities() if acuities is None else acuities)
+        acuities = self.acuities() if acuities is None else acuities
+        return Tree(*self.counts, self.links, self.ledger, acuities, self.grouped, self.spreads)
 
     def children(self, node: int) -> list[int]:
         children = [int(self.links[node, FIRST])]
@@ -115,7 +130,8 @@ class LinkedHierarchy(Hierarchy):
 
     def state(self) -> dict[str, Any]:
         order, widths = self._listed()
-        return {"children": widths.tolist(), **self.counts.take(order).state(self.encoder)}
+        groups = {"spreads": self.spreads.tolist()} if self.grouped else {}
+        return {"children": widths.tolist(), **groups, **self.counts.take(order).state(self.encoder)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         counts, widths = Counts.restored(state, self.encoder), np.array(state["children"], np.int64)
@@ -123,4 +139,8 @@ class LinkedHierarchy(Hierarchy):
         whole = widths.shape == (nodes,) and widths.min() >= 0 and widths.max() < nodes == ends[-1] + 1
         if not (whole and (ends[:-1] > np.arange(nodes - 1)).all() and counts.sizes[1:].all()):
             raise ValueError("its nodes do not form a tree")
+        self.grouped, self.spreads = "spreads" in state, np.array(state.get("spreads", []), np.float64)
+        in_range = self.spreads.ndim == 1 and np.isfinite(self.spreads).all() and (self.spreads >= 0).all()
+        if self.grouped and not (in_range and widths[ROOT]):
+            raise ValueError("its groups are out of range")
         self._lay_out(counts, widths, np.einsum("ij,ij->i", counts.features, counts.features, dtype=np.int64))

@@ -38,10 +38,14 @@ class Tree(NamedTuple):
     links: Array
     ledger: Array
     acuities: Array
+    grouped: bool
+    """Whether the root's children are well-separated groups, among which rows are sorted by likelihood."""
+    spreads: Array
+    """If so, the variance of each quantity within them when they were found. Later quantities have none."""
 
 
 @kernel
-def _joined(known: float, mean: float, scatter: float, others: float, centre: float) -> Any:
+def joined(known: float, mean: float, scatter: float, others: float, centre: float) -> Any:
     """Moments after taking in so many numbers at a centre."""
     if others == 0 or centre != centre:
         return known, mean, scatter
@@ -71,13 +75,14 @@ def _guesses(tree: Tree, node: int, rows: Rows, row: int) -> tuple[float, float]
         known, scatter = tree.moments[node, quantity, KNOWN], tree.moments[node, quantity, SCATTER]
         before += _sharp(known, scatter, tree.acuities[quantity])
         mean = tree.moments[node, quantity, MEAN]
-        known, _, scatter = _joined(known, mean, scatter, 1.0, rows.numbers[row, quantity])
+        known, _, scatter = joined(known, mean, scatter, 1.0, rows.numbers[row, quantity])
         after += _sharp(known, scatter, tree.acuities[quantity])
     return before / max(tree.sizes[node], 1), after / (tree.sizes[node] + 1)
 
 
 @kernel
-def _count(tree: Tree, node: int, rows: Rows, row: int) -> None:
+def count_row(tree: Tree, node: int, rows: Rows, row: int) -> None:
+    """Add a row to a node's counts."""
     tree.sizes[node] += 1
     shared = 0
     for attribute in range(rows.features.shape[1]):
@@ -93,7 +98,7 @@ def _count(tree: Tree, node: int, rows: Rows, row: int) -> None:
 @kernel
 def _absorb(moments: Array, node: int, quantity: int, others: float, centre: float) -> None:
     known, mean = moments[node, quantity, KNOWN], moments[node, quantity, MEAN]
-    known, mean, scatter = _joined(known, mean, moments[node, quantity, SCATTER], others, centre)
+    known, mean, scatter = joined(known, mean, moments[node, quantity, SCATTER], others, centre)
     moments[node, quantity, KNOWN], moments[node, quantity, MEAN] = known, mean
     moments[node, quantity, SCATTER] = scatter
 
@@ -117,7 +122,7 @@ def _pool(tree: Tree, node: int, one: int, other: int) -> None:
 
 
 @kernel
-def _new(tree: Tree, parent: int, one: int, other: int) -> int:
+def new_child(tree: Tree, parent: int, one: int, other: int) -> int:
     """A new first child that is the sum of two lines. The last line of all is always empty."""
     node: int = tree.ledger[FREE]
     if node == NONE:
@@ -215,9 +220,9 @@ def _step(tree: Tree, node: int, rows: Rows, row: int, room: int) -> int:
         if add >= max(create, merge, split):
             return int(best)
         if create >= max(merge, split):
-            return _new(tree, node, empty, empty)
+            return new_child(tree, node, empty, empty)
         if merge >= split:
-            merged = _new(tree, node, best, second)
+            merged = new_child(tree, node, best, second)
             for child in (second, best):
                 _detach(tree.links, node, child)
                 _attach(tree.links, merged, child)
@@ -226,40 +231,19 @@ def _step(tree: Tree, node: int, rows: Rows, row: int, room: int) -> int:
 
 
 @kernel
-def _place(tree: Tree, root: int, rows: Rows, row: int, room: int, cutoff: float) -> None:
+def place(tree: Tree, root: int, rows: Rows, row: int, room: int, cutoff: float) -> None:
+    """Sort a row down from a node, applying the best operator at each level."""
     node, empty = root, len(tree.sizes) - 1
     while tree.links[node, FIRST] != NONE:
         child = _step(tree, node, rows, row, room)
-        _count(tree, node, rows, row)
+        count_row(tree, node, rows, row)
         node = child
     if tree.sizes[node] > 0 and tree.ledger[LIVE] + 2 <= room:
         own, together = _guesses(tree, node, rows, row)
         if (own + _guesses(tree, empty, rows, row)[1] - together) / 2 > cutoff + TIE * own:
-            _count(tree, _new(tree, node, empty, empty), rows, row)
-            _new(tree, node, node, empty)
-    _count(tree, node, rows, row)
-
-
-@kernel
-def learn(tree: Tree, rows: Rows, start: int, scales: Array, cutoff: float, bound: int, full: int) -> int:
-    """Take in rows until the arrays are nearly used up or `full` nodes are, and give the next row.
-
-    A quantity's acuity is its scale or, if that is negative, that share of the column's deviation.
-    """
-    root = 0 * start  # Not a literal, for which Numba would compile the callees again.
-    for row in range(start, rows.features.shape[0]):
-        if tree.ledger[TOP] + SPARE + 2 > len(tree.sizes):
-            return row
-        for quantity in range(rows.numbers.shape[1]):
-            known, mean = tree.moments[root, quantity, KNOWN], tree.moments[root, quantity, MEAN]
-            scatter = tree.moments[root, quantity, SCATTER]
-            known, _, scatter = _joined(known, mean, scatter, 1.0, rows.numbers[row, quantity])
-            scale = scales[quantity]
-            tree.acuities[quantity] = scale if scale > 0 else -scale * math.sqrt(scatter / max(known, 1.0))
-        _place(tree, root, rows, row, min(bound, tree.ledger[LIVE] + SPARE), cutoff)
-        if tree.ledger[LIVE] >= full:
-            return row + 1
-    return int(rows.features.shape[0])
+            count_row(tree, new_child(tree, node, empty, empty), rows, row)
+            new_child(tree, node, node, empty)
+    count_row(tree, node, rows, row)
 
 
 @kernel

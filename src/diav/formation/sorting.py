@@ -4,19 +4,25 @@ import math
 from typing import Any
 
 from diav.formation.counts import KNOWN, MEAN, SCATTER
+from diav.formation.hierarchy import ACUITY
 from diav.formation.search import FIRST, NEXT, NONE, Array, Tree
 from diav.formation.stream import Rows
 from diav.jit.kernel import kernel
 
 PRIOR = 0.5
 """The rows of the whole stream that are mixed into each concept, so that no value is impossible."""
+GROUP_PRIOR = 5.0
+"""The rows for which the spread within all groups counts, beside a group's own."""
 TELLING = math.log(2)
 """A row's cells choose a child if they are twice as likely there as in some sibling."""
 
 
 @kernel
-def likelihood(tree: Tree, node: int, rows: Rows, row: int) -> float:
-    """The log-likelihood of a row's known cells in a concept, up to a constant."""
+def likelihood(tree: Tree, node: int, rows: Rows, row: int, group: bool) -> float:
+    """The log-likelihood of a row's known cells in a concept, up to a constant.
+
+    A `group` is measured against the spread within groups. The whole column's would blur near ones.
+    """
     total, product = 0.0, 1.0
     weight, share = PRIOR / max(tree.sizes[0], 1), 1 / (tree.sizes[node] + PRIOR)
     for attribute in range(rows.features.shape[1]):
@@ -30,21 +36,25 @@ def likelihood(tree: Tree, node: int, rows: Rows, row: int) -> float:
         if number == number and scatter > 0:
             known = tree.moments[node, quantity, KNOWN]
             overall = scatter / tree.moments[0, quantity, KNOWN]
-            variance = (tree.moments[node, quantity, SCATTER] + PRIOR * overall) / (known + PRIOR)
-            variance = max(variance, tree.acuities[quantity] * tree.acuities[quantity], 1e-300)
+            prior, least = PRIOR, tree.acuities[quantity] * tree.acuities[quantity]
+            if group and quantity < len(tree.spreads):
+                prior, overall = GROUP_PRIOR, max(tree.spreads[quantity], overall * 1e-12)
+                least = overall * ACUITY * ACUITY
+            variance = (tree.moments[node, quantity, SCATTER] + prior * overall) / (known + prior)
+            variance = max(variance, least, 1e-300)
             step = number - tree.moments[node if known > 0 else 0, quantity, MEAN]
             total -= (min(step * step / variance, 1e100) + math.log(variance)) / 2
     return total + math.log(product)
 
 
 @kernel
-def _choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
+def choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
     """The two likeliest children, and whether the row's cells tell the children apart."""
     best = second = tree.links[node, FIRST]
     best_score = second_score = most = -math.inf
     child, least = best, math.inf
     while child != NONE:
-        fit = likelihood(tree, child, rows, row)
+        fit = likelihood(tree, child, rows, row, tree.grouped and node == 0)
         score, least, most = fit + math.log(tree.sizes[child]), min(least, fit), max(most, fit)
         if score > best_score:
             second, second_score, best, best_score = best, best_score, child, score
@@ -58,8 +68,8 @@ def _choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
 def _promise(tree: Tree, node: int, rows: Rows, row: int) -> float:
     """The likelihood of a row in the leaf that the likeliest children lead to."""
     while tree.links[node, FIRST] != NONE:
-        node = _choices(tree, node, rows, row)[0]
-    return likelihood(tree, node, rows, row)
+        node = choices(tree, node, rows, row)[0]
+    return likelihood(tree, node, rows, row, node < 0)
 
 
 @kernel
@@ -75,7 +85,7 @@ def sort(tree: Tree, rows: Rows, look_ahead: bool, paths: Array, levels: Array) 
         paths[row, 0] = levels[row] = 0
         promise = _promise(tree, node, rows, row) if look_ahead else math.inf
         while tree.links[node, FIRST] != NONE:
-            node, second, telling = _choices(tree, node, rows, row)
+            node, second, telling = choices(tree, node, rows, row)
             rival = _promise(tree, second, rows, row) if look_ahead else -math.inf
             if rival > promise + TELLING:
                 node, promise, telling = second, rival, True

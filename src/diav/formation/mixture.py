@@ -1,0 +1,221 @@
+"""A mixture of probabilistic concepts for a sample of rows, found by splitting, sorting and merging.
+
+Within a component, words are independent and numbers are normal. All components share one covariance, so
+the score does not depend on the columns' scales, and columns that rise together count once. The score is
+the classification likelihood (Celeux and Govaert, 1992) less BIC's penalty. It is not divided by the number
+of components, as category utility is, so it does not prefer two clusters to eight.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diav.formation.sample import RIDGE, Floats, Labels, Sample, renumbered
+from diav.formation.valleys import deepest_valley, most_ridged
+from diav.jit.progress import report
+
+FEWEST_PIECES, MOST_PIECES = 8, 48
+"""How far components are split before they are merged. A first split seldom pays by itself."""
+ROUNDS, SWEEPS = 5, 4
+"""The most rounds of splitting and merging, and the most times that rows are sorted after each change."""
+SLICES = 24
+"""The pieces that one column is cut into, for a start."""
+SMALLEST_SPLIT = 6
+"""The rows that a component needs to be split."""
+CLEAR_VALLEY = 3.0
+"""The depth, in standard errors, that noise seldom reaches on any of a table's axes."""
+PRIOR = 0.5
+"""The rows of the whole sample that are mixed into each component, so that no word is impossible."""
+
+
+class Mixture(NamedTuple):
+    """The sufficient statistics of some components."""
+
+    sizes: Floats
+    means: Floats
+    """Shape (components, quantities)."""
+    counts: Floats
+    """Shape (components, features)."""
+    scatter: Floats
+    """Shape (quantities, quantities): the sums of products within components."""
+
+
+def find_components(sample: Sample) -> Labels:
+    """Each row's component. Rounds of splitting too far and merging back go on while the score rises."""
+    labels = _sliced(sample)
+    best = score(sample, estimate(sample, labels))
+    for _ in range(ROUNDS):
+        report("finding groups")
+        pieces = split(sample, labels)
+        for _ in range(2):
+            if pieces.max() + 1 < FEWEST_PIECES:
+                pieces = split(sample, pieces)
+        found = redistribute(sample, merge(sample, pieces))
+        reached = score(sample, estimate(sample, found))
+        if reached <= best + 1:
+            break
+        labels, best = found, reached
+        if 2 * (labels.max() + 1) > MOST_PIECES:
+            break
+    return labels
+
+
+def _sliced(sample: Sample) -> Labels:
+    """The groups along the column with the most valleys. No single cut pays if they are evenly spaced."""
+    if not sample.numbers.size:
+        return np.zeros(len(sample.numbers), np.intp)
+    column = sample.numbers[:, [most_ridged(sample.numbers)]]
+    slices = ((column[:, 0] - column.min()) * (SLICES / (np.ptp(column) + RIDGE))).astype(np.intp)
+    alone = Sample(column, np.full(1, RIDGE), sample.words[:, :0], 2)
+    found = redistribute(alone, merge(alone, renumbered(np.minimum(slices, SLICES - 1))))
+    return redistribute(sample, merge(sample, found))
+
+
+def estimate(sample: Sample, labels: Labels) -> Mixture:
+    """The components of labelled rows. Every label up to the highest must be in use."""
+    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
+    sizes = members.sum(1)
+    means = members @ sample.numbers / sizes[:, None]
+    residuals = sample.numbers - means[labels]
+    return Mixture(sizes, means, members @ sample.words, residuals.T @ residuals)
+
+
+def covariance(sample: Sample, scatter: Floats) -> Floats:
+    """The shared covariance, shrunk toward its diagonal by one row for each column."""
+    rows, width = sample.numbers.shape
+    shrunk = scatter / (rows + width)
+    shrunk.flat[:: width + 1] = np.maximum(scatter.diagonal() / rows, sample.floors)
+    return shrunk
+
+
+def _log_counts(counts: Floats) -> Floats:
+    terms: Floats = counts * np.log(np.maximum(counts, 1))
+    return terms
+
+
+def _word_fit(sizes: Floats, counts: Floats) -> Floats:
+    """Each component's log-likelihood of its words and of its own label, up to a constant."""
+    fit: Floats = _log_counts(counts).sum(-1) - (counts.sum(-1) - sizes) * np.log(sizes)
+    return fit
+
+
+def _penalty(sample: Sample) -> float:
+    return sample.freedom * math.log(len(sample.numbers)) / 2
+
+
+def score(sample: Sample, mixture: Mixture) -> float:
+    """The log-likelihood of the rows with their labels, less BIC's penalty, up to a constant."""
+    rows = len(sample.numbers)
+    volume = np.linalg.slogdet(covariance(sample, mixture.scatter))[1]
+    fit = _word_fit(mixture.sizes, mixture.counts).sum() - rows * volume / 2
+    return float(fit - len(mixture.sizes) * _penalty(sample))
+
+
+def log_shares(mixture: Mixture, left_out: int = 0) -> Floats:
+    """Shape (components, features): the log-probability of each word, with so many of its rows left out."""
+    usual = mixture.counts.sum(0) / mixture.sizes.sum()
+    counts, sizes = np.maximum(mixture.counts - left_out, 0), mixture.sizes[:, None] - left_out
+    shares: Floats = np.log((counts + PRIOR * usual) / (sizes + PRIOR))
+    return shares
+
+
+def held_out_fits(sample: Sample, labels: Labels) -> Floats:
+    """Shape (rows, components): the log-likelihood of each row, with itself left out of its own component.
+
+    Left in, it would draw the component toward it, and with many columns any two would seem far apart.
+    """
+    mixture, rows = estimate(sample, labels), np.arange(len(labels))
+    precision = np.linalg.inv(covariance(sample, mixture.scatter))
+    slopes, shares = precision @ mixture.means.T, log_shares(mixture)
+    fits: Floats = sample.numbers @ slopes - (mixture.means * slopes.T).sum(1) / 2 + sample.words @ shares.T
+    residuals, sizes = sample.numbers - mixture.means[labels], mixture.sizes[labels]
+    stretch = (sizes / np.maximum(sizes - 1, 1)) ** 2
+    fits[rows, labels] -= (stretch - 1) * (residuals @ precision * residuals).sum(1) / 2
+    without = log_shares(mixture, left_out=1)
+    fits[rows, labels] += (sample.words @ (without - shares).T)[rows, labels]
+    return fits
+
+
+def redistribute(sample: Sample, labels: Labels) -> Labels:
+    """Move every row to its likeliest component, a few times over: classification EM."""
+    for _ in range(SWEEPS):
+        mixture = estimate(sample, labels)
+        slopes = np.linalg.solve(covariance(sample, mixture.scatter), mixture.means.T)
+        fits = sample.numbers @ slopes + (np.log(mixture.sizes) - (mixture.means * slopes.T).sum(1) / 2)
+        if sample.words.size:
+            fits += sample.words @ log_shares(mixture).T
+        moved = fits.argmax(1)
+        if (moved == labels).all():
+            break
+        labels = renumbered(moved)
+    return labels
+
+
+def split(sample: Sample, labels: Labels) -> Labels:
+    """Cut every component in two, and sort the rows again."""
+    deviations = np.sqrt(covariance(sample, estimate(sample, labels).scatter).diagonal())
+    points = np.hstack([sample.numbers / deviations, sample.words * math.sqrt(2)])
+    halves = 2 * labels
+    for label in range(labels.max() + 1):
+        rows = np.flatnonzero(labels == label)
+        if len(rows) >= SMALLEST_SPLIT:
+            halves[rows] += _halves(points[rows], len(deviations))
+    return redistribute(sample, renumbered(halves))
+
+
+def _halves(points: Floats, quantities: int) -> NDArray[np.bool_]:
+    """Cut at a clear valley of a number or of the principal axis, or else at that axis's mean."""
+    points = points - points.mean(0)
+    principal = _principal_scores(points)
+    axes = np.column_stack([principal, points[:, :quantities]])
+    if quantities:
+        depth, axis, cut = deepest_valley(axes if quantities == points.shape[1] else axes[:, 1:])
+        if depth >= CLEAR_VALLEY:
+            return axes[:, axis + (quantities != points.shape[1])] > cut
+    return principal > 0
+
+
+def _principal_scores(points: Floats) -> Floats:
+    """The rows' places along the direction in which they vary most, by power iteration."""
+    products = points.T @ points
+    direction = points[np.einsum("ij,ij->i", points, points).argmax()]
+    products /= products.trace() + RIDGE
+    products = products @ products
+    products = products @ products
+    return points @ (products @ (products @ (products @ (products @ direction))))
+
+
+def merge(sample: Sample, labels: Labels) -> Labels:
+    """Merge the pair that costs least until one is left, and give the labels at the best score on the way."""
+    sizes, means, counts, scatter = estimate(sample, labels)
+    rows, alive = len(labels), np.ones(len(sizes), bool)
+    own = _word_fit(sizes, counts)
+    word_costs = own[:, None] + own - _word_fit(sizes[:, None] + sizes, counts[:, None] + counts)
+    np.fill_diagonal(word_costs, np.inf)
+    owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
+    for left in range(len(sizes), 0, -1):
+        shared = covariance(sample, scatter)
+        reached = own[alive].sum() - rows * np.linalg.slogdet(shared)[1] / 2 - left * _penalty(sample)
+        if reached > best:
+            best, best_owners = reached, owners.copy()
+        if left == 1:
+            break
+        products = means @ np.linalg.solve(shared, means.T)
+        distances = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
+        weights = sizes[:, None] * sizes / (sizes[:, None] + sizes)
+        costs = word_costs + rows * np.log1p(weights * distances / rows) / 2
+        one, other = sorted(divmod(int(costs.argmin()), len(sizes)))
+
+        step = means[other] - means[one]
+        scatter += weights[one, other] * step[:, None] * step
+        sizes[one] += sizes[other]
+        means[one] += step * sizes[other] / sizes[one]
+        counts[one] += counts[other]
+        alive[other], owners[owners == other] = False, one
+        together = _word_fit(sizes[one] + sizes, counts[one] + counts)
+        own[one] = _word_fit(sizes[one], counts[one])
+        word_costs[one] = word_costs[:, one] = np.where(alive, own[one] + own - together, np.inf)
+        word_costs[other] = word_costs[:, other] = word_costs[one, one] = np.inf
+    return renumbered(best_owners[labels])
