@@ -129,7 +129,9 @@ class CobwebTree(LinkedHierarchy):
 
     def _learn_in_groups(self, rows: Rows, order: NDArray[np.intp], random: np.random.Generator) -> bool:
         """Learn rows afresh beneath the groups that the first of them show, or say that there are none."""
-        sampled, rest = np.split(order, [groups.sample_size(len(order))])
+        size = groups.sample_size(len(order))
+        far = groups.outliers(rows.numbers, order[:size])
+        sampled, rest = np.split(order[~far[order]], [size])
         acuities = np.maximum(self._scales(), 0)
         labels = groups.find_groups(rows.take(sampled), acuities, random)
         count = int(labels.max(initial=0)) + 1
@@ -140,6 +142,7 @@ class CobwebTree(LinkedHierarchy):
         within = self.counts.moments[1 : count + 1, : len(acuities)].sum(0)
         self.spreads = np.maximum(within[:, SCATTER] / np.maximum(within[:, KNOWN], 1), acuities**2)
         self.learn_rows(rows, rest, np.full(len(rest), learning.ANY))
+        self.learn_rows(rows, order[far[order]])
         return True
 
     def _tried(self, rows: Rows, order: NDArray[np.intp]) -> float:

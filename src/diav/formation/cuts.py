@@ -1,7 +1,7 @@
 """Cutting a hierarchy into clusters."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import combinations, count, islice
 from typing import TYPE_CHECKING
@@ -12,15 +12,17 @@ if TYPE_CHECKING:
     from diav.formation.hierarchy import Hierarchy
 
 Cluster = tuple[int, ...]
-"""One node, or some siblings taken together."""
+"""One node, or some taken together."""
 
 LEVELS = 12
 """The cuts among which the best is sought. Utility is divided by their size, so it soon falls."""
+SMALLEST_GROUP, RAREST_GROUP = 3, 0.001
+"""A group with fewer rows, or a smaller share of them, is taken for outliers."""
 PAIRED = 48
 """The most clusters whose every pair is tried for a merger."""
 
 
-def _cuts(tree: "Hierarchy") -> Iterator[tuple[dict[int, None], list[int]]]:
+def _cuts(tree: "Hierarchy", strays: Collection[int] = ()) -> Iterator[tuple[dict[int, None], list[int]]]:
     """Ever finer cuts, each with its newest nodes. The node whose children tell most is opened next."""
     cut: dict[int, None] = {}
     waiting: list[tuple[float, int, int]] = []
@@ -37,7 +39,7 @@ def _cuts(tree: "Hierarchy") -> Iterator[tuple[dict[int, None], list[int]]]:
             return
         node = heapq.heappop(waiting)[-1]
         del cut[node]
-        newest = tree.children(node)
+        newest = [child for child in tree.children(node) if child not in strays]
 
 
 def best_cut(tree: "Hierarchy") -> list[Cluster]:
@@ -46,14 +48,37 @@ def best_cut(tree: "Hierarchy") -> list[Cluster]:
     return max(cuts[1:] or cuts, key=tree.utility)
 
 
-def cut_into(tree: "Hierarchy", k: int) -> list[Cluster]:
+def cut_into(tree: "Hierarchy", k: int, strays: Collection[int] = ()) -> list[Cluster]:
     """`k` clusters. If the last node opened has too many children, the most alike stay together."""
     check_count("the number of clusters", k)
-    for cut, newest in _cuts(tree):
+    for cut, newest in _cuts(tree, strays):
         if len(cut) >= k:
             older: list[Cluster] = [(node,) for node in cut if node not in newest]
             return older + _merged(tree, newest, k - len(older))
     return [(node,) for node in cut]
+
+
+def cut_groups(tree: "Hierarchy", k: int | None) -> list[Cluster]:
+    """`k` clusters of a tree whose top level is well-separated groups, or by default those groups.
+
+    An outlier has a node of its own, so that it distorts no group, but is not worth a cluster.
+    """
+    tops = tree.children(0)
+    least = min(max(SMALLEST_GROUP, tree.count() * RAREST_GROUP), max(map(tree.count, tops)))
+    strays = [node for node in tops if tree.count(node) < least]
+    if k is None or (k > 1 and k == len(tops) - len(strays)):
+        clusters: list[Cluster] = [(node,) for node in tops if node not in strays]
+    else:
+        clusters = cut_into(tree, k, strays)
+    if clusters == [(0,)]:
+        return clusters
+    while k and strays and len(clusters) < k:
+        clusters.append((strays.pop(),))
+    guesses = cache(tree.guesses)
+    for stray in strays:
+        gains = [guesses((*cluster, stray)) - guesses(cluster) for cluster in clusters]
+        clusters[gains.index(max(gains))] += (stray,)
+    return clusters
 
 
 def _merged(tree: "Hierarchy", nodes: list[int], k: int) -> list[Cluster]:

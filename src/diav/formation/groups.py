@@ -3,16 +3,22 @@
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diav.formation import mixture
+from diav.formation.cuts import SMALLEST_GROUP
 from diav.formation.sample import Floats, Labels, Sample, renumbered, sample_of
 from diav.formation.stream import Rows
-from diav.formation.valleys import valley_between
+from diav.formation.valleys import separation, valley_between
 
 FEWEST_ROWS = 10
 """Fewer rows cannot show a valley."""
 APART = 2.0
 """The depth, in standard errors, of a valley that keeps two components apart."""
+NEAR, FAR = 1.75, 2.5
+"""Separations. The halves of a uniform spread have 1.73, and normal groups five deviations apart have 2.5."""
+FEWEST_FAR = 5
+"""The rows that a component needs for its separation to be trusted without a valley."""
 
 
 def sample_size(rows: int) -> int:
@@ -20,12 +26,37 @@ def sample_size(rows: int) -> int:
     return min(rows, max(1000, rows // 10), 10_000)
 
 
+def outliers(numbers: Floats, sampled: Labels) -> NDArray[np.bool_]:
+    """The rows with a number that lies further outside the sampled rows' range than that is wide.
+
+    The range leaves out the few at each end that are too few to be a group.
+    """
+    if len(sampled) < FEWEST_ROWS:
+        return np.zeros(len(numbers), bool)
+    ordered = np.sort(numbers[sampled], 0)  # Gaps come last.
+    last = np.maximum(np.count_nonzero(ordered == ordered, axis=0) - SMALLEST_GROUP, 0)
+    low, high = ordered[SMALLEST_GROUP - 1], ordered[last, np.arange(len(last))]
+    width = np.where(high > low, high - low, np.inf)
+    found: NDArray[np.bool_] = np.logical_or.reduce((numbers < low - width) | (numbers > high + width), 1)
+    return found
+
+
 def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator) -> Labels:
     """Each row's group, or 0 for all if none stands apart. An acuity of 0 sets no floor."""
     if len(rows.features) < FEWEST_ROWS:
         return np.zeros(len(rows.features), np.intp)
     sample = sample_of(rows, acuities, random)
-    return _joined(sample, mixture.find_components(sample))
+    labels = _joined(sample, mixture.find_components(sample))
+    # A group's numbers may have any spread, but its words are described as well as a component's.
+    return labels if sample.numbers.size else mixture.redistribute(sample, labels)
+
+
+def _are_apart(one: Floats, other: Floats) -> bool:
+    """Whether two sets of points on a line are far apart, or fairly far with a valley between them."""
+    distance = separation(one, other)
+    if distance >= FAR and min(len(one), len(other)) >= FEWEST_FAR:
+        return True
+    return distance >= NEAR and valley_between(one, other) >= APART
 
 
 def _joined(sample: Sample, labels: Labels) -> Labels:
@@ -41,7 +72,7 @@ def _joined(sample: Sample, labels: Labels) -> Labels:
         distances = losses + losses.T
         for one, other in sorted(combinations(range(len(members)), 2), key=lambda pair: distances[pair]):
             log_odds = [members[label][:, one] - members[label][:, other] for label in (one, other)]
-            if valley_between(*log_odds) < APART:
+            if not _are_apart(*log_odds):
                 labels = renumbered(np.where(labels == other, one, labels))
                 break
         else:

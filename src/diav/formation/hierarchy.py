@@ -136,8 +136,10 @@ class Hierarchy(ABC):
 
     def cut(self, k: int | None = None) -> list[Cluster]:
         """`k` clusters (fewer if the leaves are), or those of the best level. The largest comes first."""
-        clusters = best_cut(self) if k is None else cut_into(self, k)
-        return sorted(clusters, key=lambda cluster: -sum(map(self.count, cluster)))
+        return sorted(self._clusters(k), key=lambda cluster: -sum(map(self.count, cluster)))
+
+    def _clusters(self, k: int | None) -> list[Cluster]:
+        return best_cut(self) if k is None else cut_into(self, k)
 
     def predict(self, X: Any, k: int | None = None) -> NDArray[np.intp]:
         """Each row's position in `cut(k)`. One that stops above the cut joins the largest cluster beneath."""

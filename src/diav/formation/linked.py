@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from diav.formation import search, sorting
 from diav.formation.counts import Counts, most_nodes
-from diav.formation.cuts import Cluster
+from diav.formation.cuts import Cluster, cut_groups
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.search import FIRST, LIVE, NEXT, NONE, SPARE, SQUARES, TOP, Tree
 from diav.formation.stream import Rows
@@ -42,9 +42,8 @@ class LinkedHierarchy(Hierarchy):
         widths[ROOT], self.grouped = count, True
         self._lay_out(Counts.zeros(count + 1, 0, 0), widths, squares)
 
-    def cut(self, k: int | None = None) -> list[Cluster]:
-        """Well-separated groups, if there are any, are the best level."""
-        return super().cut(len(self.children(ROOT)) if k is None and self.grouped else k)
+    def _clusters(self, k: int | None) -> list[Cluster]:
+        return cut_groups(self, k) if self.grouped else super()._clusters(k)
 
     def _lay_out(self, counts: Counts, widths: NDArray[np.int64], squares: NDArray[np.int64]) -> None:
         """Take up nodes in breadth-first order, given the number of children and the squares of each."""

@@ -2,8 +2,9 @@
 
 Within a component, words are independent and numbers are normal. All components share one covariance, so
 the score does not depend on the columns' scales, and columns that rise together count once. The score is
-the classification likelihood (Celeux and Govaert, 1992) less BIC's penalty. It is not divided by the number
-of components, as category utility is, so it does not prefer two clusters to eight.
+the likelihood of the rows with their labels, with the words' probabilities integrated out and BIC's penalty
+for the other parameters: the integrated classification likelihood, ICL. It is not divided by the number of
+components, as category utility is, so it does not prefer two clusters to eight.
 """
 
 import math
@@ -24,6 +25,8 @@ SLICES = 24
 """The pieces that one column is cut into, for a start."""
 SMALLEST_SPLIT = 6
 """The rows that a component needs to be split."""
+NARROW = 32
+"""Up to so many columns, it is quicker to take powers of their products than to pass over the rows."""
 CLEAR_VALLEY = 3.0
 """The depth, in standard errors, that noise seldom reaches on any of a table's axes."""
 PRIOR = 0.5
@@ -68,7 +71,7 @@ def _sliced(sample: Sample) -> Labels:
         return np.zeros(len(sample.numbers), np.intp)
     column = sample.numbers[:, [most_ridged(sample.numbers)]]
     slices = ((column[:, 0] - column.min()) * (SLICES / (np.ptp(column) + RIDGE))).astype(np.intp)
-    alone = Sample(column, np.full(1, RIDGE), sample.words[:, :0], 2)
+    alone = sample._replace(numbers=column, floors=np.full(1, RIDGE), words=sample.words[:, :0])
     found = redistribute(alone, merge(alone, renumbered(np.minimum(slices, SLICES - 1))))
     return redistribute(sample, merge(sample, found))
 
@@ -90,26 +93,23 @@ def covariance(sample: Sample, scatter: Floats) -> Floats:
     return shrunk
 
 
-def _log_counts(counts: Floats) -> Floats:
-    terms: Floats = counts * np.log(np.maximum(counts, 1))
-    return terms
-
-
-def _word_fit(sizes: Floats, counts: Floats) -> Floats:
-    """Each component's log-likelihood of its words and of its own label, up to a constant."""
-    fit: Floats = _log_counts(counts).sum(-1) - (counts.sum(-1) - sizes) * np.log(sizes)
+def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
+    """Each component's log-probability of its words and of its own label, up to a constant."""
+    fit: Floats = sizes * np.log(sizes)
+    if counts.size:
+        fit += sample.log_rising[counts.astype(np.intp)].sum(-1) - sample.normalisers[sizes.astype(np.intp)]
     return fit
 
 
 def _penalty(sample: Sample) -> float:
-    return sample.freedom * math.log(len(sample.numbers)) / 2
+    return (1 + sample.numbers.shape[1]) * math.log(len(sample.numbers)) / 2
 
 
 def score(sample: Sample, mixture: Mixture) -> float:
     """The log-likelihood of the rows with their labels, less BIC's penalty, up to a constant."""
     rows = len(sample.numbers)
     volume = np.linalg.slogdet(covariance(sample, mixture.scatter))[1]
-    fit = _word_fit(mixture.sizes, mixture.counts).sum() - rows * volume / 2
+    fit = _word_fit(sample, mixture.sizes, mixture.counts).sum() - rows * volume / 2
     return float(fit - len(mixture.sizes) * _penalty(sample))
 
 
@@ -179,20 +179,23 @@ def _halves(points: Floats, quantities: int) -> NDArray[np.bool_]:
 
 def _principal_scores(points: Floats) -> Floats:
     """The rows' places along the direction in which they vary most, by power iteration."""
-    products = points.T @ points
     direction = points[np.einsum("ij,ij->i", points, points).argmax()]
-    products /= products.trace() + RIDGE
-    products = products @ products
-    products = products @ products
-    return points @ (products @ (products @ (products @ (products @ direction))))
+    if points.shape[1] <= NARROW:
+        products = points.T @ points
+        products /= products.trace() + RIDGE
+        return points @ (np.linalg.matrix_power(products, 16) @ direction)
+    for _ in range(6):
+        direction = points @ direction @ points
+        direction /= math.sqrt(direction @ direction) + RIDGE
+    return points @ direction
 
 
 def merge(sample: Sample, labels: Labels) -> Labels:
     """Merge the pair that costs least until one is left, and give the labels at the best score on the way."""
     sizes, means, counts, scatter = estimate(sample, labels)
     rows, alive = len(labels), np.ones(len(sizes), bool)
-    own = _word_fit(sizes, counts)
-    word_costs = own[:, None] + own - _word_fit(sizes[:, None] + sizes, counts[:, None] + counts)
+    own = _word_fit(sample, sizes, counts)
+    word_costs = own[:, None] + own - _word_fit(sample, sizes[:, None] + sizes, counts[:, None] + counts)
     np.fill_diagonal(word_costs, np.inf)
     owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
     for left in range(len(sizes), 0, -1):
@@ -214,8 +217,8 @@ def merge(sample: Sample, labels: Labels) -> Labels:
         means[one] += step * sizes[other] / sizes[one]
         counts[one] += counts[other]
         alive[other], owners[owners == other] = False, one
-        together = _word_fit(sizes[one] + sizes, counts[one] + counts)
-        own[one] = _word_fit(sizes[one], counts[one])
+        together = _word_fit(sample, sizes[one] + sizes, counts[one] + counts)
+        own[one] = _word_fit(sample, sizes[one], counts[one])
         word_costs[one] = word_costs[:, one] = np.where(alive, own[one] + own - together, np.inf)
         word_costs[other] = word_costs[:, other] = word_costs[one, one] = np.inf
     return renumbered(best_owners[labels])

@@ -26,13 +26,15 @@ class Sample(NamedTuple):
     """Shape (quantities,): the least variance that is noticed."""
     words: Floats
     """Shape (rows, features): 1 where a row has a feature."""
-    freedom: int
-    """The free parameters of one component."""
+    log_rising: Floats
+    """For each count, what a word that is seen so often adds to a component's log-probability."""
+    normalisers: Floats
+    """For each number of rows, what they take from it."""
 
 
 def sample_of(rows: Rows, acuities: Floats, random: np.random.Generator) -> Sample:
     """The columns that vary, with numbers standardised. An acuity of 0 sets no floor."""
-    words, freedom = _indicators(rows.features)
+    words, widths = _indicators(rows.features)
     mostly_known = np.flatnonzero(np.isnan(rows.numbers).mean(0) <= 0.5)
     numbers = rows.numbers[:, mostly_known]
     numbers -= np.nanmin(numbers, 0)
@@ -49,7 +51,19 @@ def sample_of(rows: Rows, acuities: Floats, random: np.random.Generator) -> Samp
         steps = np.diff(np.unique(column))
         if len(steps):
             column += np.sort(steps)[(len(steps) - 1) // 2] * random.uniform(-0.5, 0.5, len(column))
-    return Sample(numbers, np.maximum(floors[kept] ** 2, RIDGE), words, 1 + len(kept) + freedom)
+    return Sample(numbers, np.maximum(floors[kept] ** 2, RIDGE), words, *_dirichlet(widths, len(words)))
+
+
+def _dirichlet(widths: Labels, rows: int) -> tuple[Floats, Floats]:
+    """The terms of the Dirichlet-multinomial with Jeffreys's prior, for attributes of so many words.
+
+    BIC's penalty would charge a small group for every word that it lacks. The tables reach twice the
+    rows, since the costs of all mergers include that of a component with itself.
+    """
+    seen = np.arange(2 * rows if len(widths) else 0)
+    distinct, attributes = np.unique(widths, return_counts=True)
+    steps = np.log(seen[:, None] + distinct / 2) @ attributes
+    return np.append(0, np.log(seen + 0.5).cumsum()), np.append(0, steps.cumsum())
 
 
 def renumbered(labels: Labels) -> Labels:
@@ -58,8 +72,8 @@ def renumbered(labels: Labels) -> Labels:
     return numbers[labels]
 
 
-def _indicators(features: NDArray[np.int32]) -> tuple[Floats, int]:
-    """The commonest words as columns of 0 and 1, and their degrees of freedom.
+def _indicators(features: NDArray[np.int32]) -> tuple[Floats, Labels]:
+    """The commonest words as columns of 0 and 1, and how many each attribute has.
 
     An attribute's gaps and rarer words together count as one more word.
     """
@@ -72,7 +86,9 @@ def _indicators(features: NDArray[np.int32]) -> tuple[Floats, int]:
     codes = renumbered(np.where(kept[cells], cells, others).ravel()).reshape(cells.shape)
     words = np.zeros((len(cells), codes.max(initial=-1) + 1))
     np.put_along_axis(words, codes, 1, 1)
-    return words, words.shape[1] - cells.shape[1]
+    owners = np.zeros(words.shape[1], np.intp)
+    owners[codes] = np.arange(cells.shape[1])
+    return words, np.bincount(owners)
 
 
 def _most_correlated(numbers: Floats) -> Labels:

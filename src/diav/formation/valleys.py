@@ -55,3 +55,8 @@ def valley_between(one: Floats, other: Floats) -> float:
     )
     roots = np.sqrt(counts)
     return math.sqrt(2) * float(min(roots[0], roots[-1]) - roots.min())
+
+
+def separation(one: Floats, other: Floats) -> float:
+    """The distance between the means of two sets of points, over the sum of their deviations."""
+    return float(abs(one.mean() - other.mean()) / max(one.std() + other.std(), 1e-300))
