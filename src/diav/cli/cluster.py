@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> Report:
     found = Clustering(tree, arguments.clusters, examples)
     lines = [*_reading(examples), "", f"{found.overview}.", "", str(found.labelled(arguments.top)), ""]
     lines += _cluster_lines(found, examples, arguments.top)
-    done, filled = [], None
+    done, filled, holds_rows = [], None, None
     if arguments.output:
         done.append(_draw(found, arguments))
     if arguments.assign:
@@ -92,8 +92,11 @@ def run(arguments: Namespace) -> Report:
     if arguments.save:
         saved.write_hierarchy(tree, arguments.save, arguments.clusters)
         done.append(f"Saved the hierarchy as {arguments.save}.")
+        if holds_rows := tree.holds_rows():
+            done.append(f"Note: {arguments.save} {saved.HOLDS_ROWS}")
     facts = _facts(found, examples, arguments.top) if arguments.json else {}
-    return Report([*lines, *[""] * bool(done), *done], facts | {"filled": filled, "seconds": seconds})
+    facts |= {"filled": filled, "holds_rows": holds_rows, "seconds": seconds}
+    return Report([*lines, *[""] * bool(done), *done], facts)
 
 
 def _check(arguments: Namespace) -> None:

@@ -1,6 +1,8 @@
 """Concept formation as scikit-learn estimators."""
 
+import warnings
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -10,11 +12,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from diav import registry
 from diav.core.errors import DiavError
+from diav.core.examples import Examples
 from diav.estimators.tags import TableEstimator
 from diav.formation import filling, saved
 from diav.formation.clustering import Clustering, examples_for
 from diav.formation.hierarchy import Guess, Hierarchy
+from diav.formation.stream import as_records
 from diav.formats.files import FilePath
+from diav.formats.frames import column_names, library_of, named_series
 
 if TYPE_CHECKING:
     from diav.draw.diagram import Diagram
@@ -28,7 +33,8 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
 
     Attributes:
         hierarchy_: The `Hierarchy`.
-        labels_: The cluster of each row of the last `X` that was learned, found when it is asked for.
+        labels_: The cluster of each row of the last `X` that was learned, as it was then.
+        feature_names_in_: The attributes learned so far, if the first `X` named its columns with strings.
     """
 
     learner_name: ClassVar[str]
@@ -43,13 +49,16 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
             )
         if not tree.count():
             raise DiavError("X has no rows. Give at least one.")
-        self.hierarchy_, self._last = tree, X
+        self.hierarchy_, self._last, self._named = tree, _snapshot(X), _is_named(X)
         return self
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from more rows, in their order. They may bring new columns and values."""
-        tree = self.hierarchy_ if hasattr(self, "hierarchy_") else self._new()
-        self.hierarchy_, self._last = tree.learn(X), X
+        if hasattr(self, "hierarchy_"):
+            self.hierarchy_.learn(X)
+        else:
+            self.hierarchy_, self._named = self._new().learn(X), _is_named(X)
+        self._last = _snapshot(X)
         return self
 
     def _new(self) -> Hierarchy:
@@ -72,6 +81,15 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
     @property
     def n_features_in_(self) -> int:
         return len(self._tree.encoder.fields)
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        names = np.array(list(self._tree.encoder.fields), object)
+        if not self._named:
+            raise AttributeError(
+                "there is no feature_names_in_, since X did not name its columns with strings."
+            )
+        return names
 
     def predict(self, X: Any, n_clusters: int | None = None) -> NDArray[np.intp]:
         """Each row's cluster, from 0 for the largest. With no `n_clusters`, the best level is cut."""
@@ -103,8 +121,37 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
         return self.clustering(getattr(self, "_last", None) if X is None else X).diagram()
 
     def save(self, path: FilePath) -> None:
-        """Write the hierarchy as JSON, for `diav.load`. Its leaves hold the rows that were learned."""
-        saved.write_hierarchy(self._tree, path, self.n_clusters)
+        """Write the hierarchy as JSON, for `diav.load`. Warns if it holds rows, as its leaves mostly do."""
+        saved.write_hierarchy(self._tree, path, self.n_clusters, self._named)
+        if self._tree.holds_rows():
+            warnings.warn(f"{path} {saved.HOLDS_ROWS}", UserWarning, stacklevel=2)
+
+
+def _snapshot(X: Any) -> Any:
+    """A copy of some rows that shares no memory with them."""
+    if (records := as_records(X)) is not None:
+        nested = (dict, list, tuple)
+        return [
+            {name: deepcopy(cell) if isinstance(cell, nested) else cell for name, cell in row.items()}
+            for row in records
+        ]
+    if library_of(X) not in ("pandas", "numpy") and not isinstance(X, Examples | dict | list | tuple):
+        import narwhals
+
+        frame = narwhals.from_native(X, pass_through=True)
+        frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
+        if isinstance(frame, narwhals.DataFrame):  # Its own copy would share an array that it was made of.
+            return frame[np.arange(len(frame))].to_native()
+    return deepcopy(X)
+
+
+def _is_named(X: Any) -> bool:
+    """Whether strings name all the columns, which is when scikit-learn keeps the names."""
+    if isinstance(X, Examples):
+        return X.origin.has_header
+    records = as_records(X)
+    names = named_series(X)[0] if records is None else [name for row in records for name in row]
+    return names is not None and all(isinstance(name, str) for name in names)
 
 
 def restored(document: Mapping[str, Any]) -> ConceptFormer:
@@ -114,4 +161,6 @@ def restored(document: Mapping[str, Any]) -> ConceptFormer:
         **saved.options_of(tree)
     )
     estimator.hierarchy_, estimator.n_clusters = tree, document.get("clusters")
+    names = list(tree.encoder.fields)  # If the file does not say, names like an array's were made up.
+    estimator._named = bool(document.get("named", names != column_names(None, len(names))))
     return estimator

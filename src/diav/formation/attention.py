@@ -52,8 +52,10 @@ def attend(tree: LinkedHierarchy, record: Record, confidence: float = 0.99) -> l
     while children := tree.children(node):
         waiting, read = [name for name in salience(tree, node) if name not in done], []
         while True:
-            groups = tree.grouped and node == ROOT
-            scores = np.array([likelihood(arrays, child, seen, 0, groups) for child in children])
+            measured = len(tree.spreads) if node == ROOT else 0
+            scores = np.array(
+                [likelihood(arrays, child, seen, 0, tree.spreads, measured) for child in children]
+            )
             odds = np.exp(scores - scores.max()) * tree.counts.sizes[children]
             if not waiting or odds.max() > confidence * odds.sum():
                 break

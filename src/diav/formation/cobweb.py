@@ -31,6 +31,11 @@ class CobwebTree(LinkedHierarchy):
     like a word's, so one score serves mixed rows. A split is scored with the row in its best new host.
     The cutoff is tested at leaves only, on utility times rows, so no subtree is lost to it. Rows that are
     not being learned are sorted by likelihood, which their gaps do not bias as they do utility.
+
+    The papers' top level depends on the order of the rows, and has too few clusters since utility is
+    divided by their number. Fisher (1996) optimises the tree afterwards, by the same score. `fit` instead
+    finds well-separated groups first, by likelihood (see `groups`), and the papers' search works beneath
+    them. A batch with no such groups, and a stream that begins with `learn`, get the papers' search alone.
     """
 
     name: ClassVar[str] = "cobweb"
@@ -92,7 +97,8 @@ class CobwebTree(LinkedHierarchy):
     ) -> None:
         """Take in rows, or those in an `order`. `homes` has for each of those what `learning.learn` takes."""
         count = len(rows.features if order is None else order)
-        homes = np.full(count, learning.ANY_OR_NEW) if homes is None else homes
+        if homes is None:
+            homes = np.full(count, learning.ANY_OR_NEW if self.grouped else ROOT)
         bound, scales = self.bound(), self._scales()
         learn = runner(learning.learn, rows.features.size * 3e-5)
         for piece in self.encoder.pieces(count, "forming concepts"):
@@ -100,7 +106,7 @@ class CobwebTree(LinkedHierarchy):
             while row < len(chunk.features):
                 self.widen()
                 tree = self.arrays(scales.copy())
-                row = learn(tree, chunk, homes[piece], row, scales, float(self.cutoff), bound)
+                row = learn(tree, self.spreads, chunk, homes[piece], row, scales, float(self.cutoff), bound)
                 if self.ledger[LIVE] >= bound - 1:
                     self.prune()
 

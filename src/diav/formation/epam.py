@@ -67,6 +67,10 @@ class EpamNet(Hierarchy):
         """A node's children, the oldest first."""
         return list(self.nodes[node].branches.values())
 
+    def holds_rows(self) -> bool:
+        """An image is the first cells of a row."""
+        return any(node.image for node in self.nodes) or super().holds_rows()
+
     def fit(self, X: Any) -> Self:
         """Study each row until it changes nothing, in a fixed shuffled order. One pass then is enough.
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
-from diav.formation.counts import KNOWN, Counts
+from diav.formation.counts import KNOWN, SCATTER, Counts
 from diav.formation.cuts import Cluster, best_cut, cut_into
 from diav.formation.days import moment_after
 from diav.formation.stream import Encoder, Field, Record, Rows, Value
@@ -87,6 +87,10 @@ class Hierarchy(ABC):
         """Objects with their components named as the hierarchy's are. By default names are trusted."""
         return records
 
+    def paths_within(self, rows: Rows, deepest: int) -> NDArray[np.int32]:
+        """`paths`, which may stop after so many steps if that saves time."""
+        return self.paths(rows)
+
     def paths_to_best_level(self, rows: Rows) -> list[NDArray[np.int32]]:
         """The sets of paths whose guesses are averaged. Each ends where the row stops supporting it."""
         return [self.paths(rows)]
@@ -111,6 +115,14 @@ class Hierarchy(ABC):
     def count(self, node: int = ROOT) -> int:
         """The rows that a node has seen."""
         return int(self.counts.sizes[node])
+
+    def holds_rows(self) -> bool:
+        """Whether a row that was learned can be read from it, as from a concept whose rows are all alike."""
+        for node, _ in self.walk():
+            size, features, moments = (part[node] for part in self.counts)
+            if size and ((features == 0) | (features == size)).all() and not moments[:, SCATTER].any():
+                return True
+        return False
 
     def walk(self, node: int = ROOT) -> Iterator[tuple[int, int]]:
         """A node and all beneath it, each before its children and with its depth."""
@@ -143,11 +155,12 @@ class Hierarchy(ABC):
 
     def predict(self, X: Any, k: int | None = None) -> NDArray[np.intp]:
         """Each row's position in `cut(k)`. One that stops above the cut joins the largest cluster beneath."""
-        label_of = self._labels(self.cut(k))
+        label_of, depth = self._labels(self.cut(k))
         nodes = np.array(sorted(label_of))
         labels = np.array([label_of[node] for node in nodes.tolist()], np.intp)
         found = []
-        for paths in map(self.paths, self._chunks(self.encode(X))):
+        for rows in self._chunks(self.encode(X)):
+            paths = self.paths_within(rows, depth)
             deepest = paths[np.arange(len(paths)), np.isin(paths, nodes).sum(1) - 1]
             found.append(labels[np.searchsorted(nodes, deepest)])
         return np.concatenate(found)
@@ -155,15 +168,15 @@ class Hierarchy(ABC):
     def _chunks(self, rows: Rows) -> Iterator[Rows]:
         return map(rows.take, self.encoder.pieces(len(rows.features), "sorting rows"))
 
-    def _labels(self, clusters: list[Cluster]) -> dict[int, int]:
-        """The cluster of each node in a cut or above it."""
+    def _labels(self, clusters: list[Cluster]) -> tuple[dict[int, int], int]:
+        """The cluster of each node in a cut or above it, and the depth of the deepest."""
         labels = {node: label for label, cluster in enumerate(clusters) for node in cluster}
-        above = [] if ROOT in labels else [ROOT]
-        for node in above:
-            above.extend(child for child in self.children(node) if child not in labels)
-        for node in reversed(above):
+        above = [] if ROOT in labels else [(ROOT, 1)]
+        for node, depth in above:
+            above.extend((child, depth + 1) for child in self.children(node) if child not in labels)
+        for node, _ in reversed(above):
             labels[node] = min((labels[child] for child in self.children(node)), default=0)
-        return labels
+        return labels, above[-1][1] if above else 0
 
     def guess(self, X: Any, attribute: object, node: int | None = None) -> Guess:
         """What an attribute probably is in each row, with the row's own value for it hidden.

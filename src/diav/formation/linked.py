@@ -1,5 +1,6 @@
 """A hierarchy that is held in flat arrays, and is pruned to stay within a size."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -31,8 +32,10 @@ class LinkedHierarchy(Hierarchy):
 
     def clear(self) -> None:
         """Forget every row, but not the vocabulary."""
-        self.grouped, self.spreads = False, np.zeros(0)
-        """As in `search.Tree`."""
+        self.grouped = False
+        """Whether the root's children are well-separated groups, which are neither merged nor split."""
+        self.spreads: NDArray[np.float64] = np.zeros(0)
+        """If so, each quantity's variance within them when they were found. Later quantities have none."""
         self._lay_out(Counts.zeros(1, 0, 0), *np.zeros((2, 1), np.int64))
 
     def start_groups(self, count: int) -> None:
@@ -76,8 +79,7 @@ class LinkedHierarchy(Hierarchy):
 
     def arrays(self, acuities: NDArray[np.float64] | None = None) -> Tree:
         """The tree as kernels take it."""
-        acuities = self.acuities() if acuities is None else acuities
-        return Tree(*self.counts, self.links, self.ledger, acuities, self.grouped, self.spreads)
+        return Tree(*self.counts, self.links, self.ledger, self.acuities() if acuities is None else acuities)
 
     def children(self, node: int) -> list[int]:
         children = [int(self.links[node, FIRST])]
@@ -117,15 +119,17 @@ class LinkedHierarchy(Hierarchy):
         found = (self._sort(rows, look_ahead) for look_ahead in (False, True))
         return [np.where(np.arange(paths.shape[1]) > levels[:, None], -1, paths) for paths, levels in found]
 
+    def paths_within(self, rows: Rows, deepest: int) -> NDArray[np.int32]:
+        return self._sort(rows, False, deepest + 1, deepest)[0]
+
     def _sort(
-        self, rows: Rows, look_ahead: bool, depth: int = 32
+        self, rows: Rows, look_ahead: bool, width: int = 32, deepest: int = sys.maxsize
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         count = len(rows.features)
-        paths, levels = np.full((count, depth), -1, np.int32), np.zeros(count, np.int64)
-        longest = runner(sorting.sort, rows.features.size * 3e-5)(
-            self.arrays(), rows, look_ahead, paths, levels
-        )
-        return (paths[:, :longest], levels) if longest <= depth else self._sort(rows, look_ahead, longest)
+        paths, levels = np.full((count, width), -1, np.int32), np.zeros(count, np.int64)
+        sort = runner(sorting.sort, rows.features.size * 6e-6 * min(deepest, 5))
+        longest = sort(self.arrays(), self.spreads, rows, look_ahead, deepest, paths, levels)
+        return (paths[:, :longest], levels) if longest <= width else self._sort(rows, look_ahead, longest)
 
     def state(self) -> dict[str, Any]:
         order, widths = self._listed()

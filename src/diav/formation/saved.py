@@ -14,6 +14,8 @@ from diav.formats.model import plain_option
 from diav.formats.text import read_text
 
 KIND, VERSION = "concepts", 1
+HOLDS_ROWS = "holds rows that were learned. Share it only with those who may see them."
+"""What is said of a file for which `Hierarchy.holds_rows`."""
 
 
 def learner(name: str) -> type[Hierarchy]:
@@ -27,16 +29,20 @@ def options_of(tree: Hierarchy) -> dict[str, Any]:
     return {option.name: getattr(tree, option.name) for option in fields(tree) if option.init}
 
 
-def hierarchy_text(tree: Hierarchy, clusters: int | None = None) -> str:
+def hierarchy_text(tree: Hierarchy, clusters: int | None = None, named: bool | None = None) -> str:
     """The text of a saved file. Its leaves hold the rows that were learned."""
     about = head(KIND, VERSION) | {"learner": tree.name, "clusters": plain_option(clusters)}
+    if named is not None:
+        about["named"] = named
     body = {"options": plain_option(options_of(tree)), "stream": tree.encoder.state(), "state": tree.state()}
     return json.dumps(about | body, separators=(",", ":")) + "\n"
 
 
-def write_hierarchy(tree: Hierarchy, path: FilePath, clusters: int | None = None) -> None:
-    """Save a hierarchy, and the number of clusters that it is to be cut into."""
-    write_text(path, hierarchy_text(tree, clusters))
+def write_hierarchy(
+    tree: Hierarchy, path: FilePath, clusters: int | None = None, named: bool | None = None
+) -> None:
+    """Save a hierarchy, the number of clusters to cut it into, and whether its columns came with names."""
+    write_text(path, hierarchy_text(tree, clusters, named))
 
 
 def read_hierarchy(path: FilePath) -> Hierarchy:

@@ -38,10 +38,6 @@ class Tree(NamedTuple):
     links: Array
     ledger: Array
     acuities: Array
-    grouped: bool
-    """Whether the root's children are well-separated groups, among which rows are sorted by likelihood."""
-    spreads: Array
-    """If so, the variance of each quantity within them when they were found. Later quantities have none."""
 
 
 @kernel

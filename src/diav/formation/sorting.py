@@ -18,10 +18,11 @@ TELLING = math.log(2)
 
 
 @kernel
-def likelihood(tree: Tree, node: int, rows: Rows, row: int, group: bool) -> float:
+def likelihood(tree: Tree, node: int, rows: Rows, row: int, spreads: Array, measured: int) -> float:
     """The log-likelihood of a row's known cells in a concept, up to a constant.
 
-    A `group` is measured against the spread within groups. The whole column's would blur near ones.
+    The first so many quantities are `measured` against `spreads`, their variances within groups. That is
+    for a concept that is a group, since the whole column's variance would blur near ones.
     """
     total, product = 0.0, 1.0
     weight, share = PRIOR / max(tree.sizes[0], 1), 1 / (tree.sizes[node] + PRIOR)
@@ -37,8 +38,8 @@ def likelihood(tree: Tree, node: int, rows: Rows, row: int, group: bool) -> floa
             known = tree.moments[node, quantity, KNOWN]
             overall = scatter / tree.moments[0, quantity, KNOWN]
             prior, least = PRIOR, tree.acuities[quantity] * tree.acuities[quantity]
-            if group and quantity < len(tree.spreads):
-                prior, overall = GROUP_PRIOR, max(tree.spreads[quantity], overall * 1e-12)
+            if quantity < measured:
+                prior, overall = GROUP_PRIOR, max(spreads[quantity], overall * 1e-12)
                 least = overall * ACUITY * ACUITY
             variance = (tree.moments[node, quantity, SCATTER] + prior * overall) / (known + prior)
             variance = max(variance, least, 1e-300)
@@ -48,13 +49,13 @@ def likelihood(tree: Tree, node: int, rows: Rows, row: int, group: bool) -> floa
 
 
 @kernel
-def choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
+def choices(tree: Tree, node: int, rows: Rows, row: int, spreads: Array) -> Any:
     """The two likeliest children, and whether the row's cells tell the children apart."""
     best = second = tree.links[node, FIRST]
     best_score = second_score = most = -math.inf
     child, least = best, math.inf
     while child != NONE:
-        fit = likelihood(tree, child, rows, row, tree.grouped and node == 0)
+        fit = likelihood(tree, child, rows, row, spreads, len(spreads) if node == 0 else 0)
         score, least, most = fit + math.log(tree.sizes[child]), min(least, fit), max(most, fit)
         if score > best_score:
             second, second_score, best, best_score = best, best_score, child, score
@@ -65,28 +66,31 @@ def choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
 
 
 @kernel
-def _promise(tree: Tree, node: int, rows: Rows, row: int) -> float:
+def _promise(tree: Tree, node: int, rows: Rows, row: int, spreads: Array) -> float:
     """The likelihood of a row in the leaf that the likeliest children lead to."""
     while tree.links[node, FIRST] != NONE:
-        node = choices(tree, node, rows, row)[0]
-    return likelihood(tree, node, rows, row, node < 0)
+        node = choices(tree, node, rows, row, spreads)[0]
+    return likelihood(tree, node, rows, row, spreads, 0 * node)
 
 
 @kernel
-def sort(tree: Tree, rows: Rows, look_ahead: bool, paths: Array, levels: Array) -> int:
+def sort(
+    tree: Tree, spreads: Array, rows: Rows, look_ahead: bool, deepest: int, paths: Array, levels: Array
+) -> int:
     """Write each row's path through the likeliest children, and the last level that its cells chose.
 
     With `look_ahead`, the second child is taken if it leads to a far likelier leaf. Gives the length of
-    the longest path. If `paths` is narrower than that, the rest is not written.
+    the longest path. If `paths` is narrower than that, the rest is not written. No path has more than
+    `deepest` steps.
     """
     longest = 1
     for row in range(rows.features.shape[0]):
         node = depth = 0 * row
         paths[row, 0] = levels[row] = 0
-        promise = _promise(tree, node, rows, row) if look_ahead else math.inf
-        while tree.links[node, FIRST] != NONE:
-            node, second, telling = choices(tree, node, rows, row)
-            rival = _promise(tree, second, rows, row) if look_ahead else -math.inf
+        promise = _promise(tree, node, rows, row, spreads) if look_ahead else math.inf
+        while tree.links[node, FIRST] != NONE and depth < deepest:
+            node, second, telling = choices(tree, node, rows, row, spreads)
+            rival = _promise(tree, second, rows, row, spreads) if look_ahead else -math.inf
             if rival > promise + TELLING:
                 node, promise, telling = second, rival, True
             depth += 1

@@ -111,6 +111,10 @@ class UnimemTree(Hierarchy):
         """A concept's children, the oldest first."""
         return list(self.concepts[node].children)
 
+    def holds_rows(self) -> bool:
+        """A concept stores its latest rows."""
+        return any(concept.instances for concept in self.concepts.values()) or super().holds_rows()
+
     def fit(self, X: Any) -> Self:
         """Learn a batch in a fixed shuffled order. A sorted one would make its first values permanent."""
         rows = self.encode(X, grow=True)
