@@ -1,5 +1,6 @@
 """A hierarchy that is held in flat arrays, and is pruned to stay within a size."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from diav.formation import search, sorting
 from diav.formation.counts import Counts, most_nodes
-from diav.formation.hierarchy import Hierarchy
+from diav.formation.cuts import Cluster, cut_groups
+from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.search import FIRST, LIVE, NEXT, NONE, SPARE, SQUARES, TOP, Tree
 from diav.formation.stream import Rows
 from diav.jit.kernel import runner
@@ -30,7 +32,21 @@ class LinkedHierarchy(Hierarchy):
 
     def clear(self) -> None:
         """Forget every row, but not the vocabulary."""
+        self.grouped = False
+        """Whether the root's children are well-separated groups, which are neither merged nor split."""
+        self.spreads: NDArray[np.float64] = np.zeros(0)
+        """If so, each quantity's variance within them when they were found. Later quantities have none."""
         self._lay_out(Counts.zeros(1, 0, 0), *np.zeros((2, 1), np.int64))
+
+    def start_groups(self, count: int) -> None:
+        """Forget every row, and give the root so many empty groups, numbered from 1."""
+        self.clear()
+        widths, squares = np.zeros((2, count + 1), np.int64)
+        widths[ROOT], self.grouped = count, True
+        self._lay_out(Counts.zeros(count + 1, 0, 0), widths, squares)
+
+    def _clusters(self, k: int | None) -> list[Cluster]:
+        return cut_groups(self, k) if self.grouped else super()._clusters(k)
 
     def _lay_out(self, counts: Counts, widths: NDArray[np.int64], squares: NDArray[np.int64]) -> None:
         """Take up nodes in breadth-first order, given the number of children and the squares of each."""
@@ -103,19 +119,22 @@ class LinkedHierarchy(Hierarchy):
         found = (self._sort(rows, look_ahead) for look_ahead in (False, True))
         return [np.where(np.arange(paths.shape[1]) > levels[:, None], -1, paths) for paths, levels in found]
 
+    def paths_within(self, rows: Rows, deepest: int) -> NDArray[np.int32]:
+        return self._sort(rows, False, deepest + 1, deepest)[0]
+
     def _sort(
-        self, rows: Rows, look_ahead: bool, depth: int = 32
+        self, rows: Rows, look_ahead: bool, width: int = 32, deepest: int = sys.maxsize
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         count = len(rows.features)
-        paths, levels = np.full((count, depth), -1, np.int32), np.zeros(count, np.int64)
-        longest = runner(sorting.sort, rows.features.size * 3e-5)(
-            self.arrays(), rows, look_ahead, paths, levels
-        )
-        return (paths[:, :longest], levels) if longest <= depth else self._sort(rows, look_ahead, longest)
+        paths, levels = np.full((count, width), -1, np.int32), np.zeros(count, np.int64)
+        sort = runner(sorting.sort, rows.features.size * 6e-6 * min(deepest, 5))
+        longest = sort(self.arrays(), self.spreads, rows, look_ahead, deepest, paths, levels)
+        return (paths[:, :longest], levels) if longest <= width else self._sort(rows, look_ahead, longest)
 
     def state(self) -> dict[str, Any]:
         order, widths = self._listed()
-        return {"children": widths.tolist(), **self.counts.take(order).state(self.encoder)}
+        groups = {"spreads": self.spreads.tolist()} if self.grouped else {}
+        return {"children": widths.tolist(), **groups, **self.counts.take(order).state(self.encoder)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         counts, widths = Counts.restored(state, self.encoder), np.array(state["children"], np.int64)
@@ -123,4 +142,8 @@ class LinkedHierarchy(Hierarchy):
         whole = widths.shape == (nodes,) and widths.min() >= 0 and widths.max() < nodes == ends[-1] + 1
         if not (whole and (ends[:-1] > np.arange(nodes - 1)).all() and counts.sizes[1:].all()):
             raise ValueError("its nodes do not form a tree")
+        self.grouped, self.spreads = "spreads" in state, np.array(state.get("spreads", []), np.float64)
+        in_range = self.spreads.ndim == 1 and np.isfinite(self.spreads).all() and (self.spreads >= 0).all()
+        if self.grouped and not (in_range and widths[ROOT]):
+            raise ValueError("its groups are out of range")
         self._lay_out(counts, widths, np.einsum("ij,ij->i", counts.features, counts.features, dtype=np.int64))
