@@ -8,7 +8,9 @@ from matplotlib.ft2font import FT2Font
 
 FAMILY = "DejaVu Sans"
 """It comes with matplotlib, so a picture looks the same everywhere."""
-_REGULAR, _BOLD = 400, 700
+_REGULAR, _MEDIUM, _BOLD = 400, 500, 700
+_WEIGHT_NAMES = {_REGULAR: "normal", _MEDIUM: "medium", _BOLD: "bold"}
+"""Before 3.10.9, matplotlib's SVG backend knows a weight only by its name."""
 _LEFTWARD = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _LEFTWARD_PHRASE = re.compile(f"[{_LEFTWARD}](?:[{_LEFTWARD}\u200c0-9 ,.'/_-]*[{_LEFTWARD}0-9])?")
 _RIGHTWARD_MARK = "\u200e"
@@ -29,8 +31,8 @@ def _installed() -> dict[str, int]:
     ):
         # Last Resort has a box for every character, and the TeX fonts have their own encodings.
         usable = face.style == "normal" and not face.name.startswith(("Last Resort", "cm", "STIX"))
-        if usable and face.weight in (_REGULAR, 500):
-            weights[face.name] = min(int(face.weight), weights.get(face.name, 500))
+        if usable and face.weight in (_REGULAR, _MEDIUM):
+            weights[face.name] = min(int(face.weight), weights.get(face.name, _MEDIUM))
     return {FAMILY: _REGULAR, **weights}
 
 
@@ -45,15 +47,15 @@ def _family(character: str) -> str | None:
     return None
 
 
-def typeface(text: str, bold: bool) -> tuple[list[str], int]:
+def typeface(text: str, bold: bool) -> tuple[list[str], str]:
     """The families that a text needs and a weight that they have, since matplotlib complains otherwise."""
     families = list(dict.fromkeys([FAMILY, *filter(None, map(_family, text))]))
     if len(families) == 1:
-        return [FAMILY, "sans-serif"], _BOLD if bold else _REGULAR
+        return [FAMILY, "sans-serif"], _WEIGHT_NAMES[_BOLD if bold else _REGULAR]
     for family in families[1:]:
         if _installed()[family] != _REGULAR and all(_font(family).get_char_index(ord(c)) for c in text):
-            return [family], _installed()[family]
-    return families, _REGULAR
+            return [family], _WEIGHT_NAMES[_installed()[family]]
+    return families, _WEIGHT_NAMES[_REGULAR]
 
 
 def drawable(text: str) -> str:
