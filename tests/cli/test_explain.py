@@ -49,3 +49,16 @@ def test_rows_with_no_prediction_are_left_out(cli, loans):
     report = cli("explain granted some.csv --json")
     assert report["notes"] == ["'granted' is blank in 20 rows, left out"]
     assert report["fidelity"] > 0.95
+
+
+def test_a_foreign_model_gets_the_cells_of_the_file(cli, loans, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("spaced.csv").write_text(loans.to_csv(index=False).replace(",", ", "))
+    Path("spacing.py").write_text(
+        "def exact(X):\n    return (X[' town'] == ' a') & (X['age'] <= 30)\n"
+        "def loose(X):\n    return (X[' town'].str.strip() == 'a') & (X['age'] <= 30)\n"
+    )
+    report = cli("explain spacing:exact spaced.csv --target granted --json")
+    assert [rule["rule"] for rule in report["rules"]] == ["[age<=30][town=a] => True"]
+    compared = cli("compare spaced.csv spacing:exact spacing:loose --positive True --json")
+    assert compared["disagreements"]["exact"]["loose"] == 0

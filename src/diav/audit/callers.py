@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.audit.fitted_inputs import CONSTANT, Inputs, inputs_of, libraries_of
 from diav.core.attribute import Attribute
 from diav.core.errors import DiavError
 from diav.core.examples import Examples
@@ -25,14 +27,20 @@ class Caller:
     """Its classes, in the order of its probabilities."""
     regression: bool | None = None
     """`None` if only its answers can tell."""
-    columns: Sequence[str] | None = None
     takes: str = "frame"
-    """`examples`, `frame`, `array` if it was fitted without names, or `anything` for a function."""
+    """`examples`, `frame`, or `anything` for a function."""
+    estimator: Any = None
+    """The fitted object that can tell of its columns, if there is one."""
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """The columns that it takes."""
+        return inputs_of(self.estimator)
 
 
 def caller_of(model: Any, name: str) -> Caller:
     """The way to call a model."""
-    libraries = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    libraries = libraries_of(model)
     if isinstance(model, type) or ("Orange" in libraries and not hasattr(model, "original_domain")):
         raise DiavError(f"{name} is a learner, not a fitted model. Fit it first.")
     if isinstance(model, Model):
@@ -43,12 +51,16 @@ def caller_of(model: Any, name: str) -> Caller:
         return _lightgbm(model)
     if "xgboost" in libraries and hasattr(model, "save_config"):
         return _xgboost(model)
+    if "statsmodels" in libraries:
+        return _statsmodels(model, name)
     if hasattr(model, "predict"):
         return _estimator(model, name, "diav" in libraries and hasattr(model, "fit"))
     if callable(model):
         owner = getattr(model, "__self__", None)
-        labels = getattr(owner, "classes_", None) if "predict" in getattr(model, "__name__", "") else None
-        return Caller(model, labels=labels, takes="anything" if owner is None else "frame")
+        if "statsmodels" in libraries_of(owner) and model.__name__ == "predict":
+            return _statsmodels(owner, name)
+        labels = _classes(owner) if "predict" in getattr(model, "__name__", "") else None
+        return Caller(model, labels=labels, takes="anything" if owner is None else "frame", estimator=owner)
     raise DiavError(
         f"{name} is a {type(model).__name__}, which cannot predict. Give a fitted model or a function."
     )
@@ -60,18 +72,27 @@ def _estimator(model: Any, name: str, ours: bool) -> Caller:
         from sklearn.base import is_regressor
 
         regression = is_regressor(model) or None
-    labels, columns = getattr(model, "classes_", None), getattr(model, "feature_names_in_", None)
+    labels = _classes(model)
     if isinstance(labels, list) and labels and np.ndim(labels[0]):
         raise DiavError(f"{name} predicts {len(labels)} targets. Give a function that returns one of them.")
-    nameless = columns is None and hasattr(model, "n_features_in_")
+    if "catboost" in libraries_of(model) and labels is not None and not hasattr(model, "predict_proba"):
+        # The general class `CatBoost` gives raw scores unless it is asked otherwise.
+        predict = partial(model.predict, prediction_type="Probability")
+        return Caller(predict, labels=labels, regression=False, estimator=model)
     return Caller(
         model.predict,
         getattr(model, "predict_proba", None) if labels is not None else None,
         labels,
         regression if labels is None else False,
-        None if columns is None or ours else list(columns),
-        "examples" if ours else "array" if nameless else "frame",
+        "examples" if ours else "frame",
+        model,
     )
+
+
+def _classes(model: Any) -> Any:
+    """Its `classes_`, if it has any. Those of CatBoost's regressor are empty."""
+    labels = getattr(model, "classes_", None)
+    return labels if labels is not None and len(labels) else None
 
 
 def _two_columns(predict: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -88,29 +109,50 @@ def _scaled(predict: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 def _lightgbm(booster: Any) -> Caller:
     objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
-    columns = booster.feature_name()
     if objective in ("binary", "cross_entropy"):
-        return Caller(_two_columns(booster.predict), regression=False, columns=columns)
+        return Caller(_two_columns(booster.predict), regression=False, estimator=booster)
     if objective == "multiclassova":
-        return Caller(_scaled(booster.predict), regression=False, columns=columns)
-    return Caller(booster.predict, regression=objective != "multiclass", columns=columns)
+        return Caller(_scaled(booster.predict), regression=False, estimator=booster)
+    return Caller(booster.predict, regression=objective != "multiclass", estimator=booster)
 
 
 def _xgboost(booster: Any) -> Caller:
     import xgboost
+    from scipy.special import expit
+
+    objective = json.loads(booster.save_config())["learner"]["objective"]["name"]
 
     def predict(frame: Any) -> Any:
         rows = xgboost.DMatrix(frame, enable_categorical=True)
         # As its scikit-learn wrapper does, leave out the trees that were grown after the best round.
-        return booster.predict(rows, iteration_range=(0, getattr(booster, "best_iteration", -1) + 1))
+        answers = booster.predict(rows, iteration_range=(0, getattr(booster, "best_iteration", -1) + 1))
+        return expit(answers) if objective == "binary:logitraw" else answers
 
-    objective = json.loads(booster.save_config())["learner"]["objective"]["name"]
     return Caller(
-        _two_columns(predict) if objective == "binary:logistic" else predict,
-        regression=not objective.startswith(("binary:logistic", "binary:hinge", "multi:")),
-        columns=booster.feature_names,
-        takes="frame" if booster.feature_names else "array",
+        _two_columns(predict) if objective in ("binary:logistic", "binary:logitraw") else predict,
+        regression=not objective.startswith(("binary:", "multi:")),
+        estimator=booster,
     )
+
+
+def _statsmodels(results: Any, name: str) -> Caller:
+    """From what `fit` returns. Its `predict` gives probabilities for a discrete choice, and else means."""
+    if not hasattr(results, "model"):
+        raise DiavError(f"{name} is not fitted. Give what its fit method returns.")
+    model, columns = results.model, inputs_of(results).names
+
+    def predict(frame: Any) -> Any:
+        if columns is not None and CONSTANT in model.exog_names and hasattr(frame, "insert"):
+            frame = frame.copy(deep=False)
+            frame.insert(model.exog_names.index(CONSTANT), CONSTANT, 1.0)
+        return results.predict(frame)
+
+    kinds = {kind.__name__ for kind in type(model).__mro__}
+    if "MultinomialModel" in kinds:  # Its probabilities are numbered, and only this attribute names them.
+        return Caller(predict, labels=list(model._ynames_map.values()), regression=False, estimator=results)
+    if "BinaryModel" in kinds:
+        return Caller(_two_columns(predict), regression=False, estimator=results)
+    return Caller(predict, estimator=results)
 
 
 def _orange(model: Any) -> Caller:

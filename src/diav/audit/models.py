@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from diav.audit.callers import Caller, by_row, caller_of
-from diav.audit.templates import Template, is_native, likely_frame, native_template, positions_of, table_of
+from diav.audit.model_table import template_for
+from diav.audit.templates import Template, table_of
 from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
 from diav.core.space import Space
@@ -84,30 +84,16 @@ class Model:
 
     @classmethod
     def of(cls, model: Any, like: Any, name: str = "the model") -> "Model":
-        """Wrap a scikit-learn, XGBoost, LightGBM, Orange or diav model, or a function of a table or a row.
+        """Wrap a fitted model of any library that `callers` knows, or a function of a table or a row.
 
-        `like` is a table such as it was fitted on. For `Examples` or a `Space` it gets a pandas
-        frame, or an array if it was fitted without names. Messages call it `name`.
+        `like` is a table such as it was fitted on. For `Examples` or a `Space` it gets the pandas
+        frame of `user_frame`, or an array if it was fitted without names. Messages call it `name`.
         """
         caller = caller_of(model, name)
         table = _each_level(like) if isinstance(like, Space) else table_of(like)
         if not len(table) or not table.columns:
             raise DiavError(f"the table for {name} is empty. Give rows such as it was fitted on.")
-        if caller.takes == "examples":
-            return cls(caller, Template(table), table, name)
-        wanted = positions_of(caller.columns, table)
-        if is_native(like):
-            return cls(caller, native_template(like, table, wanted), table, name)
-        frame = likely_frame(table, categories=caller.takes != "anything")
-        frame = frame.to_numpy() if caller.takes == "array" else frame
-        try:
-            return cls(caller, native_template(frame, table, wanted), table, name)
-        except DiavError:
-            # It may have been fitted on categories that only look like numbers or booleans.
-            with suppress(DiavError):
-                frame = replace(table, target=None).to_pandas()
-                return cls(caller, native_template(frame, table, wanted), table, name)
-            raise
+        return cls(caller, template_for(caller, like, table, name), table, name)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -224,7 +210,8 @@ class Model:
         if answers.shape != shape:
             raise DiavError(
                 f"{self.name} returned the wrong shape: {answers.shape} for {plural(shape[0], 'row')}. "
-                "It must give one label or number for each row, or probabilities that add up to 1."
+                "It must give one label or number for each row, or probabilities that add up to 1, "
+                "as the softmax of logits does."
             )
         return answers, seconds
 

@@ -2,23 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.attribute import Kind
-from diav.core.column import EXACT, Column
-from diav.core.errors import DiavError, extra
+from diav.audit.user_frame import BOOLEANS
+from diav.core.column import Column
+from diav.core.errors import DiavError
 from diav.core.examples import Examples
-from diav.core.moments import moment_at, read_quantity
-from diav.core.words import Vocabulary, number_text, to_number
+from diav.core.moments import moment_at, read_moment
+from diav.core.words import to_number
 from diav.formats.frames import cell_text, from_frame, library_of
 
 Positions = NDArray[np.integer[Any]]
-
-_BOOLEANS = {"true": True, "false": False}
 
 
 class Template:
@@ -82,31 +80,54 @@ class _Native(Template):
         """For each value a row of the table that has it, or -1."""
         column = self.table.columns[at]
         if at not in self._firsts:
-            self._firsts[at] = np.unique(column.data, return_index=True)
+            order = self._by_frequency(at)
+            keys, firsts = np.unique(column.data[order], return_index=True)
+            self._firsts[at] = keys, order[firsts]
         keys, rows = self._firsts[at]
         if column.is_numeric:
-            wanted = np.array([value and read_quantity(value) for value in values], np.float64)
+            read = read_moment if column.attribute.dated else to_number
+            wanted = np.array([value and read(value) for value in values], np.float64)
         else:
             found = (-1 if value is None else column.attribute.vocabulary.find(value) for value in values)
             wanted = np.array([-2 if code is None else code for code in found])
         places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-        same = (keys[places] == wanted) | (np.isnan(keys[places]) & np.isnan(wanted))
+        is_gap = np.array([value is None for value in values])
+        same = (keys[places] == wanted) | (np.isnan(keys[places]) & is_gap)
         return np.where(same, rows[places], -1)
+
+    def _by_frequency(self, at: int) -> NDArray[np.intp]:
+        """The rows, with a column's commonest cells first. One value of diav's may have several spellings."""
+        cells = self.columns[at]
+        if getattr(cells.dtype, "kind", None) != "O" or self.table.source_rows is None:
+            return np.arange(len(cells))
+        import pandas
+
+        codes, _ = pandas.factorize(cells, use_na_sentinel=False)
+        return np.argsort(-np.bincount(codes)[codes], kind="stable")
 
     def _item(self, at: int, value: str | None, column: Column) -> object:
         """A value that the table lacks, typed as its neighbours are."""
-        known = np.flatnonzero(~self.table.columns[at].gaps())
-        sample = self.columns[at][int(known[0])] if len(known) else ""
-        if value is None or isinstance(sample, str):
-            return value
-        if self.table.columns[at].attribute.dated:
-            start = moment_at(self.table.columns[at].data[known[0]])
+        own = self.table.columns[at]
+        known = np.flatnonzero(~own.gaps())
+        sample: Any = self.columns[at][int(known[0])] if len(known) else ""
+        if value is None:
+            return None
+        if isinstance(sample, str):
+            if not len(known) or own.attribute.numbers is None or to_number(sample.strip()) is not None:
+                return value
+            raise DiavError(
+                f"{column.name!r} is text such as {sample!r} to the model, and no row has the value {value}. "
+                "Add such a row, or keep the thresholds within the table's values."
+            )
+        is_moment: bool = isinstance(sample, date | np.datetime64)
+        if own.attribute.dated and is_moment:
+            start = moment_at(own.data[known[0]])
             if start and (moment := _moment_in_band(value)):
                 return sample + (moment - start)  # This keeps the sample's type and time zone.
         number = to_number(value)
         if isinstance(sample, bool | np.bool_):
-            return _BOOLEANS.get(value.casefold(), bool(number))
-        if number is None or not isinstance(sample, int | float | np.number):
+            return BOOLEANS.get(value.casefold(), bool(number))
+        if number is None or own.attribute.dated or not isinstance(sample, int | float | np.number):
             raise DiavError(
                 f"{column.name!r} holds values such as {cell_text(sample)}, so the model cannot be asked "
                 f"about {value!r}. Describe the space in the values that the model was fitted on."
@@ -125,9 +146,12 @@ class _Native(Template):
 
 def _moment_in_band(word: str) -> datetime | None:
     """A band's typical number may be a hair under a moment or, in the top band, a hair over one."""
-    if (number := read_quantity(word)) is None or (moment := moment_at(near := round(number, 6))) is None:
+    number = to_number(word) or read_moment(word)
+    if number is None:
         return None
-    return moment + timedelta(days=number > near, seconds=-(number < near))
+    near = round(number, 6)
+    moment = moment_at(near)
+    return moment and moment + timedelta(days=number > near, seconds=-(number < near))
 
 
 class _Array(_Native):
@@ -202,25 +226,6 @@ def native_template(X: Any, table: Examples, wanted: Sequence[int]) -> Template:
     return _Array(table, array, [array[:, at] for at in wanted])
 
 
-def likely_frame(table: Examples, categories: bool) -> Any:
-    """A pandas frame as a model was probably fitted on: numerals are numbers, True and False booleans."""
-    pandas = extra("pandas", "pandas")
-
-    def values(column: Column) -> Any:
-        words, complete = column.attribute.values, not column.gaps().any()
-        if all((number := to_number(word)) is not None and number_text(number) == word for word in words):
-            numbers = column.numbers()
-            whole = complete and (np.abs(numbers) < EXACT).all() and not (numbers % 1).any()
-            return numbers.astype(np.int64) if whole else numbers
-        if complete and all(word.casefold() in _BOOLEANS for word in words):
-            return np.array([_BOOLEANS[word.casefold()] for word in words])[column.data]
-        ordered = column.attribute.kind is Kind.ORDERED
-        coded = pandas.Categorical.from_codes(column.data, words, ordered)
-        return coded if categories or ordered else np.asarray(coded, object)
-
-    return pandas.DataFrame({column.name: values(column) for column in table.columns})
-
-
 def table_of(X: Any, y: Any = None) -> Examples:
     """Examples from any table: a frame, an array, an Orange table or `Examples`."""
     if hasattr(X, "domain") and hasattr(X, "get_column"):
@@ -237,13 +242,3 @@ def _orange_column(table: Any, variable: Any) -> Column:
     if not variable.is_discrete:
         return Column.from_numbers(variable.name, numbers)
     return Column.from_codes(variable.name, variable.values, np.nan_to_num(numbers, nan=-1))
-
-
-def positions_of(names: Sequence[str] | None, table: Examples) -> list[int]:
-    """Where the columns that a model names are in a table. All of them, unless it has each name."""
-    # LightGBM writes an underscore for a space.
-    exact = {name: at for at, name in enumerate(table.space.names)}
-    loose = Vocabulary([name.replace(" ", "_") for name in exact])
-    found = [exact.get(name, loose.find(name)) for name in names or ()]
-    known = [at for at in found if at is not None]
-    return known if found and len(known) == len(found) else list(range(len(table.columns)))

@@ -14,6 +14,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
+from diav.audit.callers import caller_of
 from diav.audit.explanation import Explanation, explain
 from diav.audit.explanation_scene import fidelity_text, notes
 from diav.audit.question import CELLS
@@ -176,8 +177,8 @@ def _without_truth(table: Examples, models: list[Any]) -> Examples:
         )
         is_truth = is_truth or last.name.casefold() in ("class", "target", "label", "y")
     else:
-        is_truth = getattr(models[0], "n_features_in_", None) == len(others)
-        is_truth = is_truth and last.name not in getattr(models[0], "feature_names_in_", ())
+        inputs = caller_of(models[0], "the model").inputs
+        is_truth = inputs.n_columns == len(others) and 0 not in inputs.found_in([last.name]).values()
     if not is_truth or not others:
         return table
     origin = replace(table.origin, left_out={**table.origin.left_out, last.name: "the true class"})

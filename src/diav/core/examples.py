@@ -12,6 +12,7 @@ from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError, extra, listing, plural
 from diav.core.moments import moments_at
+from diav.core.source import SourceRows
 from diav.core.space import Event, Space
 from diav.core.words import to_number
 
@@ -49,6 +50,8 @@ class Examples:
     weights: NDArray[np.float64] | None = None
     name: str = ""
     origin: Origin = field(default_factory=Origin)
+    source_rows: SourceRows | None = None
+    """Where the rows stand in their file or frame, if pandas can read that."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -59,6 +62,8 @@ class Examples:
         lengths = {len(part) for part in (*self.columns, self.target, self.weights) if part is not None}
         if len(lengths) > 1:
             raise DiavError(f"the columns, classes and weights differ in length: {listing(sorted(lengths))}.")
+        if self.source_rows is not None and lengths != {self.source_rows.n_rows}:
+            object.__setattr__(self, "source_rows", None)
         if self.weights is not None and not (np.isfinite(self.weights) & (self.weights >= 0)).all():
             raise DiavError("weights must be finite and not negative.", self.origin.source)
 
@@ -124,6 +129,7 @@ class Examples:
             columns=tuple(column.take(rows) for column in self.columns),
             target=None if self.target is None else self.target.take(rows),
             weights=None if self.weights is None else self.weights[rows],
+            source_rows=None if self.source_rows is None else self.source_rows.take(rows),
         )
 
     def blocks(self, rows: int) -> Iterator["Examples"]:

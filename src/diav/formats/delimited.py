@@ -51,7 +51,7 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     # C4.5 lets a row end in a period.
     if ending in HEADERLESS_ENDINGS and isinstance(last, Cells) and all(w.endswith(".") for w in last.words):
         columns[-1] = last.respelled(word[:-1] for word in last.words)
-    return sheet_from(layout, columns, line_of, hints)
+    return sheet_from(layout, columns, line_of, hints, format="text", separator=separator)
 
 
 def _separator(data: bytes, first_line: int) -> str:

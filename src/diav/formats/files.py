@@ -22,6 +22,11 @@ def source_name(path: FilePath) -> str:
     return "standard input" if path == STANDARD_INPUT else os.fspath(path)
 
 
+def files_at(path: FilePath) -> list[Path]:
+    """The ordinary file at a path, or all those in a folder, in order."""
+    return sorted(filter(os.path.isfile, Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]))
+
+
 def read_bytes(path: FilePath) -> bytes:
     """A file's content. `-` is standard input."""
     try:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import filterfalse, zip_longest
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from diav.core.column import distinct_numbers
 from diav.core.errors import DiavError, plural
 from diav.core.examples import Origin
+from diav.core.source import Source
 from diav.core.words import Vocabulary
 from diav.formats import dates, numerals
 from diav.formats.cells import Cells, Ids, Numerals, Untyped, cells_in, distinct_names, tidy_all
@@ -36,6 +38,9 @@ class Layout:
     header: list[str] | None
     decimal: str | None
     notes: tuple[str, ...]
+    first_line: int
+    """The line of the header or, without one, of the first row of data."""
+    has_units: bool
 
 
 def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True) -> Layout:
@@ -58,7 +63,8 @@ def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True
         width -= 1
     columns = zip_longest(*rows[start : start + 50], fillvalue="")
     decimal = hints.decimal or numerals.decimal_mark(columns)
-    return Layout(start, width, rows[top][:width] if headed else None, decimal, tuple(notes))
+    header = rows[top][:width] if headed else None
+    return Layout(start, width, header, decimal, tuple(notes), sample[top][0], start > top + headed)
 
 
 def _top(rows: list[list[str]], hints: Hints) -> int:
@@ -148,8 +154,11 @@ def _is_units(rows: list[list[str]]) -> bool:
     return above_numbers > 1 or above_numbers == len(filled) == 1
 
 
-def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) -> Sheet:
-    """The sheet of a page's columns, without the rows and columns that are not part of the table."""
+def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints, **page: Any) -> Sheet:
+    """The sheet of a page's columns, without the rows and columns that are not part of the table.
+
+    `page` gives the fields of its `Source` that depend on the format.
+    """
     notes = list(layout.notes)
     data = np.ones(len(columns[0]), bool)
     if layout.header and len(repeats := _repeats(layout.header, columns)):
@@ -178,12 +187,23 @@ def sheet_from(layout: Layout, columns: Columns, line_of: LineOf, hints: Hints) 
             del fields[names[at]]
     index = {names[0]: "id"} if layout.header and not layout.header[0] and _is_index(columns[0]) else {}
     origin = Origin(has_header=layout.header is not None, left_out=index, notes=tuple(notes))
+    source = Source(
+        places={name: at for at, name in enumerate(names) if name in fields},
+        n_rows=len(columns[0]),
+        width=layout.width,
+        first_line=layout.first_line,
+        has_header=origin.has_header,
+        skipped=tuple(np.flatnonzero(np.append(True, ~data) if layout.has_units else ~data).tolist()),
+        decimal=layout.decimal,
+        **page,
+    )
     return Sheet(
         fields,
         origin,
         decimal=layout.decimal,
         line_of=lambda row: line_of(np.flatnonzero(data)[row]),
         header=layout.header or (),
+        source=source,
     )
 
 

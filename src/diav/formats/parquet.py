@@ -15,6 +15,7 @@ from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError
 from diav.core.examples import Origin
 from diav.core.moments import moments_at
+from diav.core.source import Source
 from diav.formats import arrow
 from diav.formats.cells import Field, Ids
 from diav.formats.frames import LONG, column_from, column_names, from_arrow
@@ -70,7 +71,8 @@ def _read(source: Any) -> Sheet:
         raise ValueError("its columns differ in length")
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     nested = {name: "nested" for name, kind in zip(names, types, strict=True) if pa.types.is_nested(kind)}
-    return Sheet(read, Origin(left_out=nested | {name: "index" for name in names if name in index}))
+    origin = Origin(left_out=nested | {name: "index" for name in names if name in index})
+    return Sheet(read, origin, source=Source("parquet", dict(zip(names, schema.names, strict=True)), rows))
 
 
 def _repetitive(file: Any) -> list[int]:

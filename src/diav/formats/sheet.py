@@ -13,6 +13,7 @@ from diav.core.attribute import Attribute, Kind
 from diav.core.column import Column, code_type, looked_up
 from diav.core.errors import DiavError, listing, located, plural, unknown
 from diav.core.examples import Examples, Origin
+from diav.core.source import Source, SourceRows
 from diav.core.words import Vocabulary
 from diav.formats import infer, numerals
 from diav.formats.cells import CellError, Cells, Field, Ids, Numerals, Verbatim, cells_in, distinct_names
@@ -74,6 +75,8 @@ class Sheet:
     """Where the training table came from, if this one is to be tested or predicted."""
     header: Sequence[str] = ()
     """The names as the source gives them, if it can repeat one."""
+    source: Source | None = None
+    """How pandas would find the same table, if it reads the format."""
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values()), ()))
@@ -127,7 +130,9 @@ class Sheet:
             origin = replace(
                 self.origin, columns=tuple(names), why_target=why_target, left_out=left_out, notes=notes
             )
-            return Examples(columns, labels, self.weights, self.name, origin)
+            by_name = {column.name: column for column in columns}
+            rows = None if self.source is None else SourceRows(self.source, by_name)
+            return Examples(columns, labels, self.weights, self.name, origin, rows)
 
     def _unwanted(self) -> dict[str, str]:
         earlier = self.like.left_out if self.like else {}
@@ -227,6 +232,7 @@ class Sheet:
             ),
             declared_target=new.get(self.declared_target or ""),
             like=like,
+            source=self.source and self.source.renamed(new),
         )
 
 

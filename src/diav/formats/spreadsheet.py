@@ -94,7 +94,9 @@ def _sheet(page: Any, others: list[str], merges: list[Any], hints: Hints) -> She
     # Numeric cells were spelled with a point, whatever the text cells use.
     if layout.decimal == "," and True in fractions:
         layout = replace(layout, decimal=None)
-    return sheet_from(layout, columns, line_of, hints)
+    return sheet_from(
+        layout, columns, line_of, hints, format="workbook", sheet=page.name, first_column=page.start[1]
+    )
 
 
 def _rows(page: Any, fractions: set[bool]) -> Iterator[Row]:

@@ -13,6 +13,7 @@ from diav.formats.cells import distinct_names
 from diav.formats.delimited import HEADERLESS_ENDINGS, read_delimited
 from diav.formats.files import STANDARD_INPUT, FilePath, read_bytes, source_name
 from diav.formats.sheet import Choice, Hints, Sheet, Target
+from diav.formats.sources import with_file, with_frame
 from diav.formats.split import lines_of
 from diav.formats.text import to_utf8
 
@@ -89,7 +90,7 @@ def read_sheet(
         else:
             from diav.formats.frames import frame_sheet
 
-            table = frame_sheet(source)
+            table = with_frame(frame_sheet(source), source)
         if not len(table):
             raise DiavError("the table has no rows. Add a row for each example.")
         return table if like is None else table.named_like(like, target)
@@ -101,24 +102,24 @@ def _read_file(source: FilePath, hints: Hints, data: bytes | None = None) -> She
     if ending == ".parquet" and data is None and os.path.isfile(path):
         from diav.formats.parquet import read_parquet
 
-        return read_parquet(path)
+        return with_file(read_parquet(path), source)
     data = read_bytes(source) if data is None else data
     if not data:
         raise DiavError("the file is empty. Give a table with a row for each example.")
     if data.startswith(_WORKBOOK_SIGNATURES):
         from diav.formats.spreadsheet import read_workbook
 
-        return read_workbook(data, hints)
+        return with_file(read_workbook(data, hints), source, data)
     if ending == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         from diav.formats.parquet import read_parquet
 
-        return read_parquet(data)
+        return with_file(read_parquet(data), source, data)
     if ending.endswith("names"):
         from diav.formats.c45 import data_beside
 
         with located(source_name(rows := data_beside(path))):
             return _read_file(rows, hints)
-    return _read_text(to_utf8(data), path, hints)
+    return with_file(_read_text(to_utf8(data), path, hints), source, data)
 
 
 def _read_text(data: bytes, path: Path, hints: Hints) -> Sheet:
