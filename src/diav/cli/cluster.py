@@ -10,7 +10,7 @@ examples:
   diav cluster animals.csv --view diagram -o clusters.png
   diav cluster survey.xlsx --learner classit --acuity 0.5 --fill complete.xlsx
   diav cluster monday.csv --save concepts.json
-  diav cluster tuesday.csv --load concepts.json --save concepts.json
+  diav cluster tuesday.csv --load concepts.json --save updated.json
 """
 
 from argparse import ArgumentParser, Namespace
@@ -108,9 +108,7 @@ def _check(arguments: Namespace) -> None:
             raise DiavError(f"{flag} writes a file. Name one.")
         if path and flag != "--save":
             check_table_path(path)
-    # A hierarchy may be saved over the one that it goes on from, and nothing else may.
-    check_outputs(arguments.output, list(outputs.values()), [arguments.data])
-    check_outputs(arguments.output, [arguments.assign, arguments.fill], [arguments.load])
+    check_outputs(arguments.output, list(outputs.values()), [arguments.data, arguments.load])
     if not arguments.learn and not arguments.load:
         raise DiavError("--no-learn needs a saved hierarchy. Name one with --load.")
     if arguments.view == "tree" and (arguments.rows or arguments.columns):

@@ -159,7 +159,7 @@ def _checked_saves(arguments: Namespace) -> dict[str, str]:
     inputs = [arguments.space, arguments.concept, arguments.dont_care, *operands]
     if inputs.count(STANDARD_INPUT) > 1:
         raise DiavError("standard input can be read only once. Put the other inputs in files.")
-    files = [file for path, format in saves.items() for file in concept_files.files_of(path, format)]
+    files = [concept_files.files_of(path, saves[path])[0] for path in paths]
     check_outputs(arguments.output, [*files], inputs)
     return saves
 

@@ -5,6 +5,7 @@ This uses argparse, since importing Typer and Rich alone takes longer than impor
 
 import argparse
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 
 import diav
@@ -13,6 +14,7 @@ from diav.cli.output import drop_unwritten, prepare_streams, print_report, say, 
 from diav.cli.parser import Parser
 from diav.cli.stopping import stopping_at_ctrl_c
 from diav.core.errors import DiavError
+from diav.formats.overwrite import protecting_inputs
 
 COMMANDS = {
     "learn": "learn rules or another model from a table, and draw it",
@@ -59,7 +61,9 @@ def run(words: list[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         arguments = _parser(words).parse_command(words or ["--help"])
-        with showing_progress(), jobs_of(arguments):
+        # The workbench writes only its own saved work, which it also reads.
+        protection = nullcontext() if words[0] == "open" else protecting_inputs()
+        with protection, showing_progress(), jobs_of(arguments):
             report = arguments.run(arguments)
         print_report(report, arguments.json)
     except DiavError as error:

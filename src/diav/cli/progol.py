@@ -52,7 +52,6 @@ def run(arguments: Namespace) -> Report:
             None if arguments.cv is None else cross_validate(theory.task, arguments.cv, arguments.time_limit)
         )
     task = theory.task
-    check_outputs(arguments.output, [arguments.save, arguments.table], list(task.sources))
     scores = {
         "on the training examples": theory.train_accuracy,
         f"by {arguments.cv}-fold cross-validation": folded,

@@ -34,8 +34,7 @@ def run(arguments: Namespace) -> Report:
     """Learn, match and draw. All but the theory is printed as comments, so the output is a program."""
     if not (arguments.instances or arguments.load):
         raise DiavError("there is nothing to learn from. Give a file of instances, or --load a theory.")
-    check_outputs(arguments.output, [arguments.save], [arguments.instances, arguments.test])
-    check_outputs(arguments.output, [], [arguments.load])
+    check_outputs(arguments.output, [arguments.save], [arguments.instances, arguments.test, arguments.load])
     learner = Rincon.load(arguments.load) if arguments.load else Rincon()
     files = {"train": arguments.instances, "test": arguments.test}
     given = {name: read_instances(path) for name, path in files.items() if path}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from diav.core.errors import DiavError
+from diav.formats.overwrite import note_input_stream, replacing
 
 FilePath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
@@ -29,6 +30,8 @@ def files_at(path: FilePath) -> list[Path]:
 
 def read_bytes(path: FilePath) -> bytes:
     """A file's content. `-` is standard input."""
+    if path == STANDARD_INPUT:
+        note_input_stream(sys.stdin)
     try:
         return sys.stdin.buffer.read() if path == STANDARD_INPUT else Path(path).read_bytes()
     except OSError as error:
@@ -71,13 +74,14 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
     draft = target.with_name(f".diav-{os.urandom(6).hex()}.tmp")
     try:
         _drafts.add(draft)
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        with replacing(path):
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
         raise _unwritable(path, error.strerror or error, full) from None

@@ -40,8 +40,6 @@ class Task:
     test_negatives: tuple[Term, ...] = ()
     notes: tuple[str, ...] = ()
     operators: Operators = field(default_factory=task_operators)
-    sources: tuple[str, ...] = ()
-    """The files that it was read from."""
 
     @cached_property
     def targets(self) -> list[Key]:

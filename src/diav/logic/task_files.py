@@ -228,7 +228,7 @@ class TaskBuilder:
             commutative=frozenset(self._marked["commutative"]),
         )
         notes = tuple(dict.fromkeys([*self._notes, *_lacks(task)]))
-        return replace(task, notes=notes, operators=self.operators, sources=tuple(map(str, self._loaded)))
+        return replace(task, notes=notes, operators=self.operators)
 
 
 def _with_draws(clause: Clause) -> Clause:
@@ -313,6 +313,4 @@ def read_task(path: FilePath, train: FilePath | None = None, test: FilePath | No
         task, tests = builder.task(*given), examples("test", test, None)
     if train is not None:
         task = replace(task, positives=tuple(given[0]), negatives=tuple(given[1]))
-    stems = [os.fspath(stem) for stem in (name[:-2], train, test) if stem]
-    sources = (*task.sources, *(stem + suffix for stem in stems for suffix in ("", ".f", ".n", ".pl")))
-    return replace(task, test_positives=tuple(tests[0]), test_negatives=tuple(tests[1]), sources=sources)
+    return replace(task, test_positives=tuple(tests[0]), test_negatives=tuple(tests[1]))
