@@ -21,12 +21,22 @@ def diav(line, folder, settings=(), **streams):
 
 
 @pytest.mark.parametrize("settings", [LATIN, ASCII])
-def test_names_that_the_console_cannot_spell(settings, tmp_path):
+def test_redirected_output_is_utf8_whatever_the_code_page(settings, tmp_path):
     (tmp_path / "żółć.csv").write_text("größe,class\n" + "大,sí\n小,no\n" * 9, "utf-8")
     done = diav("learn żółć.csv --save ż.json --export ż.py -o ż.html", tmp_path, settings)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert re.search(rb"\\u5927|\\u5c0f", done.stdout)
+    assert re.search("größe=[大小]", done.stdout.decode())
     assert "größe" in (tmp_path / "ż.py").read_text("utf-8")
+    assert "größe" in diav("learn żółć.csv --target none", tmp_path, settings).stderr.decode()
+
+
+@posix
+def test_names_that_a_terminal_cannot_spell(tmp_path):
+    (tmp_path / "t.csv").write_text("größe,class\n" + "大,sí\n小,no\n" * 9, "utf-8")
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as stream:
+        assert diav("learn t.csv", tmp_path, LATIN, stdout=stream).returncode == 0
+        assert re.search(r"größe=(\\u5927|\\u5c0f)", shown.read(4096).decode("cp1252"))
 
 
 @posix

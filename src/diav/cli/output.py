@@ -29,12 +29,17 @@ class Report(NamedTuple):
 
 
 def prepare_streams() -> None:
-    """Let any text be printed, whatever the console's encoding, and even with no console."""
+    """Let any text be printed, whatever the console's encoding, and even with no console.
+
+    What goes to a file or a pipe is UTF-8, like every file that diav writes. On Windows, Python would use
+    the ANSI code page.
+    """
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def drop_unwritten() -> None:

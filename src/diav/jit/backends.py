@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from contextvars import copy_context
 from functools import cache, partial
 from itertools import pairwise
-from multiprocessing import resource_tracker
+from multiprocessing import parent_process, resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -168,11 +168,19 @@ def _end_with(parent: int) -> None:
     """joblib's workers would finish their tasks and then linger for minutes, if their parent were killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while _is_alive(parent):
             time.sleep(_BEAT)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _is_alive(parent: int) -> bool:
+    """POSIX gives an orphan another parent. Windows does not, but there a worker has a handle to it."""
+    process = parent_process()
+    if process is not None and process.sentinel is not None and not process.is_alive():
+        return False
+    return os.getppid() == parent
 
 
 def _results(function: Callable[..., Any], shared: Any, items: Sequence[Any], threads: int) -> list[Any]:
