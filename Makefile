@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 BIOME := npx --yes @biomejs/biome@2.2.4
 
-.PHONY: demo test fuzz lint lint-page docs gallery bench check-install
+.PHONY: demo test fuzz lint lint-page docs gallery bench check-install check-lowest
 
 demo: $(READY)
 	mkdir -p out
@@ -39,7 +39,11 @@ docs: $(READY)
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 check-install:
-	$(PYTHON) .ci/check_install.py
+	$(PYTHON) .ci/check_install.py wheel git
+
+# The lowest versions have wheels only for the oldest Python that diav supports.
+check-lowest:
+	$(PYTHON) .ci/check_install.py lowest
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
