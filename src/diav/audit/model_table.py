@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -128,7 +129,9 @@ def _as_categories(series: Any, categories: Sequence[Any]) -> Any:
     values = [unknown(word) if at is None else known[at] for word, at in zip(words, places, strict=True)]
     if places[-1] is None:
         values[-1] = np.nan
-    return pandas.Series(np.array(values, object)[codes].tolist())
+    # An encoder that knows dates as objects may not find NumPy's among them.
+    dtype = object if isinstance(known[0], date) else None
+    return pandas.Series(np.array(values, object)[codes].tolist(), dtype=dtype)
 
 
 def _categorical(series: Any) -> Any:
