@@ -193,16 +193,18 @@ def test_columns_go_by_name_or_not_at_all():
             answers(model, like)
 
 
-def test_a_column_that_diav_set_aside_is_named():
+def test_a_column_that_diav_set_aside_reaches_the_model():
     X, y = table([1, 2, 3])
     (X := X.assign(id=range(ROWS))[["id", "years old", "kind"]]).to_csv("t.csv", index=False)
     model = DecisionTreeClassifier().fit(X, y)
-    with pytest.raises(diav.DiavError, match="--keep"):
-        answers(model)
+    nameless = DecisionTreeClassifier().fit(X.to_numpy(), y)
+    assert answers(model) == answers(nameless) == model.predict(X).tolist()
+    assert answers(lambda frame: frame["id"] % 2) == (X["id"] % 2).tolist()
+    assert answers(model, diav.read_table("t.csv", False, ignore=["kind"])) == answers(model)
     with pytest.raises(diav.DiavError, match="'kind' was read as the class"):
         answers(model, diav.read_table("t.csv", keep=["id"]))
     with pytest.raises(diav.DiavError, match="takes 3 columns by position, but the table has 2"):
-        answers(DecisionTreeClassifier().fit(X.to_numpy(), y))
+        answers(nameless, diav.read_table("t.csv"))
 
 
 class CatBoost:

@@ -56,3 +56,16 @@ def test_columns_of_predictions(cli):
 def test_bad_models(cli, module, model, message):
     Path("mine.py").write_text("red = 1\n")
     assert message in cli(f"{ROBOTS} {model}", 2)
+
+
+def test_a_foreign_model_gets_the_columns_that_diav_leaves_out(cli, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    rows = [f"C{at:03},{'xy'[at % 2]},{'uv'[at % 2]},,{at % 2}\n" for at in range(60)]
+    Path("ids.csv").write_text("customer_id,a,b,empty,class\n" + "".join(rows))
+    Path("whole_frame.py").write_text(
+        "def model(X):\n"
+        "    assert list(X) == ['customer_id', 'a', 'b', 'empty']\n"
+        "    return (X['a'] == 'y').astype(int)\n"
+    )
+    report = cli("compare ids.csv whole_frame:model own=[a=y] --positive 1 --json")
+    assert report["disagreements"]["model"]["own"] == 0

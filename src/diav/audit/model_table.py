@@ -17,6 +17,9 @@ from diav.core.examples import Examples
 from diav.core.words import MISSING, Vocabulary, to_number
 from diav.formats.frames import cell_text
 
+_NO_INPUTS = ("ignored", "the true class", "weight")
+"""Reasons for leaving a column out that hold for any model."""
+
 
 def template_for(caller: Caller, like: Any, table: Examples, name: str) -> Template:
     """The template of a model's rows. `like` is the table as it was given, and `table` its examples."""
@@ -24,7 +27,7 @@ def template_for(caller: Caller, like: Any, table: Examples, name: str) -> Templ
         return Template(table)
     if is_native(like):
         return native_template(like, table, _positions(caller.inputs, table.space.names, table, name))
-    columns = user_columns(table)
+    columns = user_columns(table, _set_aside(caller.inputs, table))
     table = replace(table, columns=tuple(column.ours for column in columns))
     wanted = _positions(caller.inputs, [column.label for column in columns], table, name)
     columns = [columns[at] for at in wanted]
@@ -37,6 +40,17 @@ def template_for(caller: Caller, like: Any, table: Examples, name: str) -> Templ
         columns = [_labelled(own, label) for own, label in zip(columns, caller.inputs.names, strict=True)]
     table = replace(table, columns=tuple(column.ours for column in columns))
     return native_template(_frame(caller, columns), table, range(len(columns)))
+
+
+def _set_aside(inputs: Inputs, table: Examples) -> list[str]:
+    """The columns that diav left out and the model may need, such as ids and free text."""
+    left_out = {name: why for name, why in table.origin.left_out.items() if name not in table.space.names}
+    if inputs.names is not None and not inputs.numbered:
+        names = list(left_out)
+        return [names[at] for at in set(inputs.found_in(names).values()) if at is not None]
+    if inputs.n_columns == len(table.columns):
+        return []
+    return [name for name, why in left_out.items() if why not in _NO_INPUTS]
 
 
 def _positions(inputs: Inputs, labels: Sequence[Hashable], table: Examples, name: str) -> list[int]:

@@ -32,9 +32,18 @@ class Template:
         )
 
     def build(self, examples: Examples) -> Any:
-        """Any rows, with values that the table need not hold."""
-        names = self.table.space.names
-        return self._joined([self._built(at, examples[name]) for at, name in enumerate(names)])
+        """Any rows, with values that the table need not hold.
+
+        A column that diav left out, such as an id, is no part of any space. It gets the first row's cell.
+        """
+        first = np.zeros(len(examples), np.intp)
+        unread = self.table.origin.left_out.keys() - set(examples.space.names)
+        return self._joined(
+            [
+                self._taken(at, first) if name in unread else self._built(at, examples[name])
+                for at, name in enumerate(self.table.space.names)
+            ]
+        )
 
     def _taken(self, at: int, rows: Positions) -> Any:
         return self.table.columns[at].take(rows)

@@ -7,7 +7,7 @@ from any other source get the frame that a model was most likely fitted on.
 
 import io
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from diav.core.attribute import Kind
 from diav.core.column import EXACT, Column
 from diav.core.errors import DiavError, extra, listing, located, plural
 from diav.core.examples import Examples
-from diav.core.source import Source
+from diav.core.source import Source, SourceRows
 from diav.core.words import number_text, to_number
 from diav.formats.files import read_bytes
 from diav.formats.sources import stamp_of
@@ -51,23 +51,35 @@ class FrameColumn(NamedTuple):
         return self.whole.iloc[self.rows].reset_index(drop=True)
 
 
-def user_columns(table: Examples) -> list[FrameColumn]:
-    """The table's columns, but for any that pandas takes as the index."""
+def user_columns(table: Examples, set_aside: Collection[str] = ()) -> list[FrameColumn]:
+    """The table's columns, but for any that pandas takes as the index.
+
+    `set_aside` names columns that diav left out. Those that the source has come too, in their places.
+    """
     extra("pandas", "pandas")
-    link, columns = table.source_rows, []
-    for column in table.columns:
-        if link is None or not link.holds(column):
-            columns.append(_likely(column))
-            continue
-        if link.source not in _parsed:
-            with located(table.origin.source):
-                _parsed[link.source] = _series_by_name(link.source)
-        if (series := _parsed[link.source].get(column.name)) is not None:
-            label = series.name if link.source.has_header else column.name
-            columns.append(
-                FrameColumn(column, label, series, slice(None) if link.rows is None else link.rows)
-            )
-    return columns
+    link = table.source_rows
+    if link is None:
+        return [*map(_likely, table.columns)]
+    columns = [_in_source(own, link, table) if link.holds(own) else _likely(own) for own in table.columns]
+    for name in set_aside:
+        unread = Column.from_codes(name, ["unread"], np.zeros(len(table), np.int8))
+        columns.append(_in_source(unread, link, table))
+    found = [column for column in columns if column is not None]
+    if set_aside:
+        order = {name: at for at, name in enumerate(link.source.places)}
+        found.sort(key=lambda column: order.get(column.ours.name, len(order)))
+    return found
+
+
+def _in_source(column: Column, link: SourceRows, table: Examples) -> FrameColumn | None:
+    if link.source not in _parsed:
+        with located(table.origin.source):
+            _parsed[link.source] = _series_by_name(link.source)
+    series = _parsed[link.source].get(column.name)
+    if series is None:
+        return None
+    label = series.name if link.source.has_header else column.name
+    return FrameColumn(column, label, series, slice(None) if link.rows is None else link.rows)
 
 
 def _series_by_name(source: Source) -> dict[str, Any]:
