@@ -13,6 +13,7 @@ from diav.core.column import Column
 from diav.core.errors import DiavError, extra, listing, plural
 from diav.core.moments import moments_at
 from diav.core.schema.words import WordFormat
+from diav.core.source import SourceRows
 from diav.core.space import Event, Space
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ class Examples:
     name: str = ""
     origin: Origin = field(default_factory=Origin)
     counts: NDArray[np.float64] | None = None
+    source_rows: SourceRows | None = None
+    """Where the rows stand in their file or frame, if pandas can read that."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -81,6 +84,8 @@ class Examples:
             raise DiavError(
                 f"the columns, classes, weights and counts differ in length: {listing(sorted(lengths))}."
             )
+        if self.source_rows is not None and lengths != {self.source_rows.n_rows}:
+            object.__setattr__(self, "source_rows", None)
 
     @classmethod
     def from_cells(cls, space: Space, cells: ArrayLike, target: Column | None = None) -> "Examples":
@@ -165,6 +170,7 @@ class Examples:
             target=None if self.target is None else self.target.take(rows),
             weights=None if self.weights is None else self.weights[rows],
             counts=None if self.counts is None else self.counts[rows],
+            source_rows=None if self.source_rows is None else self.source_rows.take(rows),
         )
 
     def blocks(self, rows: int) -> Iterator["Examples"]:

@@ -12,7 +12,7 @@ from diav.core.errors import CellError, unknown
 from diav.core.schema.cells import MISSING_WORDS
 from diav.core.words import Vocabulary
 from diav.formats.cells import Cells, Field, Written, tidy
-from diav.formats.inference import Context
+from diav.formats.inference import PLAIN_TEXT, Context
 from diav.formats.known_columns import read_as
 
 
@@ -35,11 +35,13 @@ def declared_numbers(name: str, field: Written) -> Column:
     return Column(replace(column.attribute, format=None), column.data)
 
 
-def declared_weights(name: str, field: Field, context: Context = Context()) -> NDArray[np.float64]:  # noqa: B008
-    """A column that gives each row's weight or count."""
+def declared_weights(
+    name: str, field: Field, context: Context = PLAIN_TEXT, role: str = "weight"
+) -> NDArray[np.float64]:
+    """A column that gives each row's `weight` or its `count`."""
     weights = read_as(Attribute.numeric(name), field, context).numbers()
     if not (valid := np.isfinite(weights) & (weights >= 0)).all():
         raise CellError(
-            f"the weight in {name!r} must be a number from 0 up. Correct it.", int(valid.argmin())
+            f"the {role} in {name!r} must be a number from 0 up. Correct it.", int(valid.argmin())
         )
     return weights

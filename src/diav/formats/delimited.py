@@ -47,7 +47,8 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
         words = [word.rstrip() for word in last.items]
         if all(word.endswith(".") for word in words):
             columns[-1] = last.respelled(word[:-1] for word in words)
-    return sheet_from(layout, columns, line_of, hints, _context(layout.proven_decimal, separator))
+    context = _context(layout.proven_decimal, separator)
+    return sheet_from(layout, columns, line_of, hints, context, format="text", separator=separator)
 
 
 def _body_line(layout: Layout, sample: Sequence[Row], hints: Hints) -> int:

@@ -65,7 +65,7 @@ def sheet_examples(sheet: Sheet, space: Space) -> tuple[Space, Examples]:
         if words.kind is not Kind.NUMERIC:
             column = Column.at_levels(attribute, _levels(sheet, column, words))
         placed.append(column)
-    return space, replace(examples, columns=tuple(placed))
+    return space, replace(examples, columns=tuple(placed), origin=replace(examples.origin, declared=True))
 
 
 def _class_column(sheet: Sheet, others: list[str]) -> str | None:

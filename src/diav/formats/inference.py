@@ -47,6 +47,9 @@ class Context:
     """Cells that are known to be no quantities: the column's own name, where a header is repeated."""
 
 
+PLAIN_TEXT = Context()
+
+
 class Reading(NamedTuple):
     """A column with its format, and what was decided on the user's behalf."""
 

@@ -19,12 +19,12 @@ from diav.core.words import to_number
 from diav.formats.cells import Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.date_inference import fitting_orders, open_dates
-from diav.formats.inference import Context
+from diav.formats.inference import PLAIN_TEXT, Context
 from diav.formats.number_inference import number_format, plain_numbers
 from diav.formats.typed_columns import declared_column
 
 
-def read_as(attribute: Attribute, field: Field, context: Context = Context()) -> Column:  # noqa: B008
+def read_as(attribute: Attribute, field: Field, context: Context = PLAIN_TEXT) -> Column:
     """A column read by a known attribute's format. Words that it does not list stay apart, and come last."""
     attribute = _adjusted(attribute.with_format(), context)
     if attribute.numbers is None and not isinstance(field, Column):

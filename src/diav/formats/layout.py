@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import filterfalse, zip_longest
+from typing import Any
 
 import numpy as np
 
 from diav.core.errors import DiavError, plural
 from diav.core.examples import Origin
 from diav.core.schema.cells import MISSING_WORDS, cell_text, means_no_quantity
+from diav.core.source import Source
 from diav.core.words import Vocabulary
 from diav.formats.cells import Cells, Written, distinct_names, tidy_all
 from diav.formats.inference import Context, is_date, is_number
@@ -172,13 +174,18 @@ def _is_units(rows: list[list[str]]) -> bool:
 
 
 def sheet_from(
-    layout: Layout, columns: list[Written], line_of: LineOf, hints: Hints, context: Context
+    layout: Layout, columns: list[Written], line_of: LineOf, hints: Hints, context: Context, **page: Any
 ) -> Sheet:
-    """The sheet of a page's columns, without the rows and columns that are not part of the table."""
+    """The sheet of a page's columns, without the rows and columns that are not part of the table.
+
+    `page` gives the fields of its `Source` that depend on the format.
+    """
     notes = list(layout.notes)
     data = np.ones(len(columns[0]), bool)
+    filled = data.copy()
     if not hints.every_row:
-        data[blank_rows(columns)] = False
+        filled[blank_rows(columns)] = False
+        data &= filled
         if layout.header and len(repeats := repeats_of_header(layout.header, columns)):
             data[repeats] = False
             notes.append(f"skipped {plural(len(repeats), 'repeat')} of the header")
@@ -198,6 +205,17 @@ def sheet_from(
         if (not layout.header[at] if layout.header else trailing) and _is_empty(columns[at]):
             del fields[names[at]]
     index = {names[0]: "id"} if layout.header and not layout.header[0] and _is_index(columns[0]) else {}
+    skipped = np.append([True] if layout.units else [], ~data[filled])
+    source = Source(
+        places={name: at for at, name in enumerate(names) if name in fields},
+        n_rows=len(columns[0]),
+        width=layout.width,
+        first_line=layout.first_line,
+        has_header=layout.header is not None,
+        skipped=tuple(np.flatnonzero(skipped).tolist()),
+        decimal=hints.decimal or (context.decimal if context.proven else None),
+        **page,
+    )
     return Sheet(
         fields,
         Origin(has_header=layout.header is not None, left_out=index, notes=tuple(notes)),
@@ -205,6 +223,7 @@ def sheet_from(
         line_of=line_of,
         header=layout.header or (),
         units=dict(zip(names, layout.units, strict=False)),
+        source=source,
     )
 
 

@@ -17,6 +17,7 @@ from diav.core.errors import DiavError
 from diav.core.examples import Origin
 from diav.core.moments import Clock, moments_at
 from diav.core.schema.cells import is_missing
+from diav.core.source import Source
 from diav.formats import arrow
 from diav.formats.arrow_column import ArrowColumn
 from diav.formats.carried import with_plain_numbers
@@ -91,7 +92,9 @@ def _sheet(schema: Any, arrays: list[Any]) -> Sheet:
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     left_out = {name: "nested" for name, field in fields.items() if field.is_nested}
     left_out |= {name: "index" for name in names if name in index}
-    return Sheet(fields, Origin(left_out=left_out), context=Context(typed=True), metadata=schema.metadata)
+    source = Source("parquet", dict(zip(names, schema.names, strict=True)), len(arrays[0]) if arrays else 0)
+    context = Context(typed=True)
+    return Sheet(fields, Origin(left_out=left_out), context=context, metadata=schema.metadata, source=source)
 
 
 def _repetitive(file: Any) -> list[int]:

@@ -14,6 +14,7 @@ from diav.core.column import Column
 from diav.core.errors import CellError, DiavError, located, plural, unknown
 from diav.core.examples import Examples, Origin
 from diav.core.schema.numerals import NumberFormat
+from diav.core.source import Source, SourceRows
 from diav.core.words import Vocabulary
 from diav.formats import ids
 from diav.formats.cells import Field, cells_in, distinct_names
@@ -97,6 +98,9 @@ class Sheet:
     """The types that the user stated."""
     metadata: Mapping[bytes, bytes] | None = None
     """What a Parquet file says of itself, such as which column is pandas' index."""
+    counts: NDArray[np.float64] | None = None
+    source: Source | None = None
+    """How pandas would find the same table, if it reads the format."""
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values()), ()))
@@ -109,15 +113,17 @@ class Sheet:
         }
         return replace(self, types={**self.types, **stated})
 
-    def with_weights(self, column: Choice | None) -> "Sheet":
-        """The sheet with one of its columns as the rows' weights."""
-        if column is None:
-            return self
+    def weighted(self, weights: Choice | None = None, counts: Choice | None = None) -> "Sheet":
+        """The sheet with one of its columns as the rows' weights, or as their counts."""
+        numbers, left_out = {"weight": self.weights, "count": self.counts}, dict(self.origin.left_out)
         with located(self.origin.source), at_lines(self.line_of):
-            name = choose(column, list(self.fields))
-            weights = declared_weights(name, self.fields[name], self._context(name))
-        origin = replace(self.origin, left_out={**self.origin.left_out, name: "weight"})
-        return replace(self, weights=weights, origin=origin)
+            for role, choice in (("weight", weights), ("count", counts)):
+                if choice is not None:
+                    name = choose(choice, list(self.fields))
+                    numbers[role] = declared_weights(name, self.fields[name], self._context(name), role)
+                    left_out[name] = role
+        origin = replace(self.origin, left_out=left_out)
+        return replace(self, weights=numbers["weight"], counts=numbers["count"], origin=origin)
 
     def examples(
         self,
@@ -176,7 +182,9 @@ class Sheet:
                 stated=tuple(self.types),
                 attributes=tuple(reading.column.attribute for reading in readings.values()),
             )
-            return Examples(columns, labels, self.weights, self.name, origin)
+            by_name = {column.name: column for column in columns}
+            rows = None if self.source is None else SourceRows(self.source, by_name)
+            return Examples(columns, labels, self.weights, self.name, origin, self.counts, rows)
 
     def _unwanted(self) -> dict[str, str]:
         earlier = self.like.left_out if self.like else {}
@@ -289,6 +297,7 @@ class Sheet:
             ),
             declared_target=new.get(self.declared_target or ""),
             like=like,
+            source=self.source and self.source.renamed(new),
         )
 
 

@@ -96,7 +96,8 @@ def _sheet(page: Any, others: list[str], merges: list[Any], hints: Hints) -> She
         rows = _with_empty_rows(rows, layout.first_line + bool(layout.header), page.width)
     columns, line_of = columns_of(_unmerged(rows, merges, page.start[1], layout.width), layout.width)
     context = Context(decimal=layout.proven_decimal or ".", proven=layout.proven_decimal is not None)
-    return sheet_from(layout, [*columns], line_of, hints, context)
+    place = {"format": "workbook", "sheet": page.name, "first_column": page.start[1]}
+    return sheet_from(layout, [*columns], line_of, hints, context, **place)
 
 
 def _rows(page: Any) -> Iterator[Row]:

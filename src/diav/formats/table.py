@@ -14,6 +14,7 @@ from diav.formats.cells import distinct_names
 from diav.formats.delimited import HEADERLESS_ENDINGS, read_delimited
 from diav.formats.files import STANDARD_INPUT, FilePath, read_bytes, source_name
 from diav.formats.sheet import Choice, Hints, Sheet, Target, Types
+from diav.formats.sources import with_file, with_frame
 from diav.formats.split import lines_of
 from diav.formats.text import to_utf8
 
@@ -31,6 +32,7 @@ def read_table(
     keep: Iterable[Choice] = (),
     types: Types | None = None,
     weights: Choice | None = None,
+    counts: Choice | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -49,6 +51,7 @@ def read_table(
         keep: Columns to keep, even if they look like ids or mix numbers with words.
         types: The types of some columns, such as `{"zip": "words", "born": "date:dmy"}`.
         weights: The column that says how much each row matters.
+        counts: The column that says how often each row was seen.
         header: Whether the first row holds names. By default the rows decide.
         separator: The character between cells. By default the rows decide.
         decimal: `.` or `,`, for a table whose numbers could have either as their decimal mark.
@@ -58,7 +61,7 @@ def read_table(
     target = known_target if target is None else target
     layout: dict[str, Any] = {"header": header, "separator": separator, "decimal": decimal, "sheet": sheet}
     table = read_sheet(source, target, like=like, types=types, **layout)
-    return table.with_weights(weights).examples(target, ignore, keep, needed)
+    return table.weighted(weights, counts).examples(target, ignore, keep, needed)
 
 
 def _training(like: Any) -> tuple[Origin | None, list[Attribute], Target]:
@@ -109,7 +112,7 @@ def read_sheet(
         else:
             from diav.formats.frames import frame_sheet
 
-            table = frame_sheet(source)
+            table = with_frame(frame_sheet(source), source)
         if not len(table):
             raise DiavError("the table has no rows. Add a row for each example.")
         if decimal:
@@ -126,24 +129,24 @@ def _read_file(source: FilePath, hints: Hints, data: bytes | None = None) -> She
     if data is None and (is_parts or (ending == ".parquet" and os.path.isfile(path))):
         from diav.formats.parquet import read_parquet
 
-        return read_parquet(path)
+        return with_file(read_parquet(path), source)
     data = read_bytes(source) if data is None else data
     if not data:
         raise DiavError("the file is empty. Give a table with a row for each example.")
     if data.startswith(_WORKBOOK_SIGNATURES):
         from diav.formats.spreadsheet import read_workbook
 
-        return read_workbook(data, hints)
+        return with_file(read_workbook(data, hints), source, data)
     if ending == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         from diav.formats.parquet import read_parquet
 
-        return read_parquet(data)
+        return with_file(read_parquet(data), source, data)
     if ending.endswith("names"):
         from diav.formats.c45 import data_beside
 
         with located(source_name(rows := data_beside(path))):
             return _read_file(rows, hints)
-    return _read_text(to_utf8(data), path, hints)
+    return with_file(_read_text(to_utf8(data), path, hints), source, data)
 
 
 def _read_text(data: bytes, path: Path, hints: Hints) -> Sheet:
@@ -177,6 +180,5 @@ def _read_text(data: bytes, path: Path, hints: Hints) -> Sheet:
 def _sheet_of(examples: Examples) -> Sheet:
     columns = (*examples.columns, examples.labels)
     names = distinct_names(column.name for column in columns)
-    return Sheet(
-        dict(zip(names, columns, strict=True)), examples.origin, examples.name, names[-1], examples.weights
-    )
+    fields = dict(zip(names, columns, strict=True))
+    return Sheet(fields, examples.origin, examples.name, names[-1], examples.weights, counts=examples.counts)

@@ -36,7 +36,7 @@ def write_table(table: Examples | Sequence[Column], path: FilePath, ending: str 
     examples = table if isinstance(table, Examples) else Examples(tuple(table))
     columns = [*examples.columns, *([] if examples.target is None else [examples.target])]
     fields = dict(zip(distinct_names(column.name for column in columns), columns, strict=True))
-    write_sheet(Sheet(fields, name=examples.name, weights=examples.weights), path, ending)
+    write_sheet(Sheet(fields, name=examples.name, weights=examples.total_weights), path, ending)
 
 
 def write_beside(sheet: Sheet, added: Sequence[Column], path: FilePath) -> None:
