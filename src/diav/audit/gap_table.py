@@ -23,7 +23,8 @@ def settings_table(source: Any, target: Target = None) -> Examples:
         return source
     columns = (*source.columns, *([] if source.target is None else [source.target]))
     fields = {column.name: column for column in columns}
-    sheet = Sheet(fields, replace(source.origin, left_out={}), source.name, weights=source.weights)
+    origin = replace(source.origin, left_out={})
+    sheet = Sheet(fields, origin, source.name, weights=source.weights, counts=source.counts)
     return sheet.examples(target, keep=fields)
 
 

@@ -14,8 +14,8 @@ from diav.audit.templates import Template, is_native, native_template
 from diav.audit.user_frame import FrameColumn, user_columns
 from diav.core.errors import DiavError, listing, plural
 from diav.core.examples import Examples
+from diav.core.schema.cells import cell_text
 from diav.core.words import MISSING, Vocabulary, to_number
-from diav.formats.frames import cell_text
 
 _NO_INPUTS = ("ignored", "the true class", "weight")
 """Reasons for leaving a column out that hold for any model."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from diav.core.errors import DiavError
 from diav.core.examples import Examples
 from diav.core.moments import moment_at, read_moment
 from diav.core.schema.cells import cell_text
+from diav.core.schema.dates import DAY
 from diav.core.words import to_number
 from diav.formats.frames import from_frame, library_of
 
@@ -156,12 +157,10 @@ class _Native(Template):
 
 def _moment_in_band(word: str) -> datetime | None:
     """A band's typical number may be a hair under a moment or, in the top band, a hair over one."""
-    number = to_number(word) or read_moment(word)
-    if number is None:
+    seconds = read_moment(word)
+    if seconds is None:
         return None
-    near = round(number, 6)
-    moment = moment_at(near)
-    return moment and moment + timedelta(days=number > near, seconds=-(number < near))
+    return moment_at(seconds // 1 + (DAY if 0 < seconds % 1 < 0.5 else 0))
 
 
 class _Array(_Native):

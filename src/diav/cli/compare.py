@@ -33,6 +33,7 @@ from diav.cli.table_options import (
     read_data,
     read_space,
     read_test,
+    read_test_table,
 )
 from diav.core.column import Column
 from diav.core.errors import DiavError, located
@@ -41,7 +42,7 @@ from diav.core.projection import Projection
 from diav.core.recipes import count_of
 from diav.core.space import Space
 from diav.formats.inputs import read_concept, read_concepts
-from diav.formats.table import read_sheet, read_table
+from diav.formats.table import read_sheet
 from diav.registry import LEARNERS
 
 _PREDICTION = "prediction"
@@ -182,7 +183,7 @@ def _model(text: str, space: Space, table: Examples | None) -> Any:
     if ending in (".csv", ".tsv", ".xlsx", ".parquet") and _PREDICTION in (sheet := read_sheet(text)).fields:
         return sheet.examples(_PREDICTION).labels
     if table is not None and ending in (".test", Path(table.origin.source or "").suffix.lower()):
-        return read_table(text, like=table)
+        return read_test_table(text, table)
     with suppress(DiavError):  # Rules without a class are one concept.
         if len(concepts := read_concepts(text, space)) > 1:
             return concepts

@@ -15,7 +15,14 @@ from diav.cli.learner_options import add_learner_options, learner_settings
 from diav.cli.options import check_outputs
 from diav.cli.output import Report, with_picture
 from diav.cli.picture_options import add_picture_file
-from diav.cli.table_options import add_table_options, add_trial_options, describe_data, read_data, read_test
+from diav.cli.table_options import (
+    add_table_options,
+    add_trial_options,
+    add_weight_options,
+    describe_data,
+    read_data,
+    read_test,
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--rank", action="store_true", help="also rank the attributes")
     add_picture_file(parser)
     add_table_options(parser)
+    add_weight_options(parser)
     add_learner_options(parser)
     add_job_options(parser)
 

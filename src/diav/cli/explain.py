@@ -124,7 +124,8 @@ def _table(models: list[Any], arguments: Namespace) -> tuple[Examples, list[Any]
     sheet = read_sheet(
         arguments.data,
         target,
-        like=None if saved is None else saved.origin,
+        like=saved,
+        every_row=False,
         **file_options(arguments),
     )
     names = list(sheet.fields)

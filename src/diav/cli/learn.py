@@ -22,6 +22,7 @@ from diav.cli.picture_options import add_picture_options, picture_options
 from diav.cli.table_options import (
     add_table_options,
     add_trial_options,
+    add_weight_options,
     describe_data,
     read_data,
     read_test,
@@ -64,6 +65,7 @@ def configure(parser: ArgumentParser) -> None:
         help="write the features that a constructive learner built, for `diav show --project`",
     )
     add_table_options(parser)
+    add_weight_options(parser)
     add_learner_options(parser)
     add_job_options(parser)
     add_picture_options(parser)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from diav.core.examples import Examples
     from diav.core.model import Model
     from diav.core.space import Space
+    from diav.formats.sheet import Target
 
 
 _ENOUGH_ROWS = 20
@@ -64,13 +65,19 @@ def add_table_options(parser: ArgumentParser, target: str = "the class") -> None
     add_file_options(parser)
 
 
+def add_weight_options(parser: ArgumentParser) -> None:
+    """Options for a table whose rows do not all count alike."""
+    parser.add_argument("--weights", metavar="COLUMN", help="the column that says how much each row matters")
+    parser.add_argument("--counts", metavar="COLUMN", help="the column that says how often each row was seen")
+
+
 def read_data(path: str, arguments: Namespace) -> "Examples":
     """A table, read as the options say."""
     from diav.formats.table import read_table
 
-    return read_table(
-        path, arguments.target, ignore=arguments.ignore, keep=arguments.keep, **file_options(arguments)
-    )
+    columns = {name: getattr(arguments, name, None) for name in ("weights", "counts")}
+    options = columns | file_options(arguments)
+    return read_table(path, arguments.target, ignore=arguments.ignore, keep=arguments.keep, **options)
 
 
 class Setting(NamedTuple):
@@ -97,15 +104,24 @@ def add_trial_options(parser: "_ActionsContainer") -> None:
     parser.add_argument("--cv", type=int, metavar="K", help="measure accuracy by K-fold cross-validation")
 
 
-def read_test(arguments: Namespace, training: "Examples") -> "Examples | None":
-    """The table that --test names, if any, read as the training table was."""
+def read_test_table(path: str, training: "Examples", decimal: str | None = None) -> "Examples":
+    """A table of further examples, read as the training table was, and with the same weights and counts."""
     from diav.formats.table import read_sheet
 
+    classes = [] if training.target is None else [training.target.attribute]
+    target: Target = classes[0].name if classes else False
+    sheet = read_sheet(path, target, like=training, decimal=decimal, every_row=False)
+    column_for = {role: name for name, role in training.origin.left_out.items() if name in sheet.fields}
+    sheet = sheet.weighted(column_for.get("weight"), column_for.get("count"))
+    return sheet.examples(target, attributes=[*training.space, *classes])
+
+
+def read_test(arguments: Namespace, training: "Examples") -> "Examples | None":
+    """The table that --test names, if any, read as the training table was."""
     if not arguments.test:
         return None
-    name, attributes = training.labels.name, [*training.space, training.labels.attribute]
-    sheet = read_sheet(arguments.test, name, like=training, decimal=arguments.decimal, every_row=False)
-    test = sheet.examples(name, attributes=attributes)
+    name = training.labels.name
+    test = read_test_table(arguments.test, training, arguments.decimal)
     if test.target is None:
         raise DiavError(f"it has no class column {name!r} to measure against. Add it.", test.origin.source)
     if (test.labelled().labels.like(training.labels.attribute).data >= len(training.classes)).all():

@@ -101,7 +101,8 @@ class Input(NamedTuple):
         name = class_column_name(space)
         like = Origin(columns=(*space.names, name))
         return sheet_examples(
-            read_sheet(self.path, name, like=like, data=self.data, **self.reading or {}), space
+            read_sheet(self.path, name, like=like, data=self.data, every_row=False, **self.reading or {}),
+            space,
         )
 
 
