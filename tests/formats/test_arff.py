@@ -30,7 +30,7 @@ def test_dense_sparse_and_weighted_rows(read, words):
     ("row", "message"),
     [
         ("1,x,?,noo", "Did you mean 'no'"),
-        ("one,x,?,no", "declared numeric"),
+        ("one,x,?,no", "must hold numbers"),
         ("1,x,2024,no", "not a date"),
         ("1,x,no", "3 cells"),
         ("{9 1}", "from 0 to 3"),

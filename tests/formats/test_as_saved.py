@@ -51,7 +51,7 @@ def test_each_way_gives_the_clean_result(tmp_path, words, monkeypatch, name):
         (tmp_path / sibling).write_bytes(FILES[sibling].encode())
     clean = read(FILES[name].encode())
     for in_pieces in (False, True):
-        monkeypatch.setattr(split, "is_long", lambda size, in_pieces=in_pieces: in_pieces)
+        monkeypatch.setattr(split, "SHORT_TEXT", 0 if in_pieces else 10**6)
         assert {way: read(save(FILES[name])) for way, save in WAYS.items()} == dict.fromkeys(WAYS, clean)
 
 

@@ -16,7 +16,7 @@ from diav.formats import inputs, split
 from diav.formats.frames import from_frame
 from diav.formats.projection import projection_text, read_projection
 from diav.formats.table import read_sheet, read_table
-from diav.formats.write import write_table
+from diav.formats.write import write_beside, write_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -108,7 +108,7 @@ def check_table(path):
         examples = read_table(path)
         assert all(len(column) == len(examples) > 0 for column in examples.columns)
         read_table(path, like=examples).like(examples.space.attributes)
-        write_table(read_sheet(path).written(), path.with_name("again.tsv"))
+        write_beside(read_sheet(path), [], path.with_name("again.tsv"))
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -118,7 +118,7 @@ def test_tables_of_text(folder, name, data, in_pieces):
         (folder / sibling).write_bytes(TABLES[sibling].encode())
     (folder / name).write_bytes(data.draw(contents(TABLES[name])))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(split, "is_long", lambda size: in_pieces)
+        patch.setattr(split, "SHORT_TEXT", 0 if in_pieces else 10**6)
         check_table(folder / name)
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diav.core.errors import DiavError
-from diav.formats import join, pieces, split
+from diav.formats import arrow_column, join, split
 from diav.formats.table import read_sheet, read_table
-from diav.formats.write import write_table
+from diav.formats.write import write_beside
 
 MAKERS = [
     lambda r: r.choice("abc"),
@@ -36,13 +36,13 @@ def outcome(path, words):
         examples = read_table(path, False, keep=["c1"])
     except DiavError as error:
         return str(error)
-    write_table(read_sheet(path).written(), path.with_name("again.csv"))
-    again = path.with_name("again.csv").read_bytes().replace(b"?", b"")  # Either is a gap.
+    write_beside(read_sheet(path), [], path.with_name("again.csv"))
+    again = path.with_name("again.csv").read_bytes()
     return words(examples), examples.space, examples.origin, again
 
 
 @given(st.integers(0, 2**32))
-def test_pyarrow_and_csv_agree(tmp_path_factory, words, seed):
+def test_columns_held_in_arrow_read_and_write_as_those_held_in_python(tmp_path_factory, words, seed):
     rng = random.Random(seed)
     separator, makers = rng.choice(",,;\t"), rng.sample(MAKERS, rng.randint(1, 5))
     rows = [[make(rng) for make in makers] for _ in range(700)]
@@ -54,11 +54,11 @@ def test_pyarrow_and_csv_agree(tmp_path_factory, words, seed):
     path = tmp_path_factory.mktemp("agree") / "t.csv"
     path.write_bytes(rng.choice(["\n", "\r\n", "\r"]).join(map(separator.join, [[], header, *rows])).encode())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(split, "is_long", lambda size: False)
+        patch.setattr(split, "SHORT_TEXT", 10**9)
         slow = outcome(path, words)
-        patch.setattr(split, "is_long", lambda size: True)
-        patch.setattr(join, "is_long", lambda size: seed % 2)
-        patch.setattr(pieces, "_PIECE", rng.choice([300, 10**6]))
+        patch.setattr(split, "SHORT_TEXT", 0)
+        patch.setattr(join, "SHORT_TEXT", 10**9 * (seed % 2))
+        patch.setattr(arrow_column, "_PIECE", rng.choice([300, 10**6]))
         assert outcome(path, words) == slow
 
 

@@ -53,7 +53,7 @@ def test_a_small_file_imports_nothing_heavy(tmp_path):
     result = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
-    assert not {"pyarrow", "pandas", "narwhals"} & set(result.stdout.split())
+    assert not {"pyarrow.compute", "pandas", "narwhals", "chardet"} & set(result.stdout.split())
 
 
 @pytest.mark.parametrize(

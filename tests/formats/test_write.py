@@ -7,7 +7,7 @@ import pytest
 from diav.core.errors import DiavError
 from diav.formats.frames import from_frame
 from diav.formats.table import read_sheet, read_table
-from diav.formats.write import ENDINGS, write_table
+from diav.formats.write import ENDINGS, write_beside, write_table
 
 TEXTS = [
     "=SUM(A1)",
@@ -52,7 +52,7 @@ def test_formulas_stay_text(tmp_path, examples, capsysbinary):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_sheet_is_written_back_whole(tmp_path, words, ending):
     (tmp_path / "in.csv").write_text("id,x,y\n007,10.5,a\n008,,b\n009,2.25,a\n")
-    write_table(read_sheet(tmp_path / "in.csv").written(), tmp_path / f"out{ending}")
+    write_beside(read_sheet(tmp_path / "in.csv"), [], tmp_path / f"out{ending}")
     again = read_table(tmp_path / f"out{ending}", keep="id")
     assert list(words(again).values()) == [["007", "008", "009"], ["10.5", None, "2.25"], ["a", "b", "a"]]
     assert again["x"].is_numeric

@@ -13,7 +13,7 @@ import numpy as np
 from diav.audit.fitted_inputs import inputs_of, libraries_of, lightgbm_booster, xgboost_booster
 from diav.audit.user_frame import FrameColumn
 from diav.core.words import Vocabulary
-from diav.formats.frames import cell_text
+from diav.core.schema.cells import cell_text
 
 
 class ColumnType(NamedTuple):

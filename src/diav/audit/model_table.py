@@ -17,7 +17,7 @@ from diav.core.examples import Examples
 from diav.core.schema.cells import cell_text
 from diav.core.words import MISSING, Vocabulary, to_number
 
-_NO_INPUTS = ("ignored", "the true class", "weight")
+_NO_INPUTS = ("ignored", "the true class", "weight", "count")
 """Reasons for leaving a column out that hold for any model."""
 
 

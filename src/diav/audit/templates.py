@@ -96,7 +96,7 @@ class _Native(Template):
             self._firsts[at] = keys, order[firsts]
         keys, rows = self._firsts[at]
         if column.is_numeric:
-            read = read_moment if column.attribute.dated else to_number
+            read = column.attribute.number
             wanted = np.array([value and read(value) for value in values], np.float64)
         else:
             found = (-1 if value is None else column.attribute.vocabulary.find(value) for value in values)

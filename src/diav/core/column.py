@@ -164,7 +164,8 @@ class Column:
 
     def _as_words(self, attribute: Attribute) -> "Column":
         discrete = self.discrete()
-        if self.attribute.numbers is None or self.attribute.scale is not float or attribute.format is None:
+        is_declared = attribute.format is None and not (self.is_numeric and (abs(self.data) >= EXACT).any())
+        if self.attribute.numbers is None or self.attribute.scale is not float or is_declared:
             return _read_words(attribute, discrete.attribute.values, discrete.data)
         # As a number, `1.10` has lost what told it from `1.1`.
         numbers = [*map(float, discrete.attribute.values)]

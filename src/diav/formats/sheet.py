@@ -146,8 +146,10 @@ class Sheet:
             chosen, why_target = self._target(target, left_out)
             left_out.pop(chosen or "", None)
 
+            position = {name: at for at, name in enumerate(names)}
+
             def read(name: str) -> Reading | str:
-                report("reading")
+                report("reading", position[name] / len(names))
                 if name in known:
                     return Reading(self._read_as(name, known[name]))
                 return (
@@ -165,7 +167,7 @@ class Sheet:
                 readings[chosen] = self._classes(chosen, (trained | known).get(chosen))
             if not self.origin.has_header:
                 refuse_misplaced(
-                    [(own, readings[name].column) for name, own in known.items() if name in readings]
+                    [(own, readings[name].column) for name, own in (trained | known).items() if name in readings]
                 )
             labels = None if chosen is None else readings[chosen].column
             if self.like and labels is not None and labels.gaps().all():

@@ -163,11 +163,11 @@ def _regular(data: bytes, start: int, dialect: Dialect, trimmed_width: int) -> b
         spaced = bytes(text).replace(b"\t", b" ")
         text = re.sub(rb"((?<![^ \r\n])%s)|(?<![^\r\n]) +| +(?![^ \r\n])" % quoted, rb"\1", spaced)
     elif data.find(quote, start) >= 0 and data.find(b" " + quote, start) >= 0:
-        text = re.sub(rb"(?<![^%s\r\n]) *+(%s)" % (separator, quoted), rb"\1", text)
+        text = re.sub(rb"(?<![^%s\r\n]) *+(%s)" % (separator, quoted), rb"\1", bytes(text))
     if trimmed_width:
         cell = rb"(?:%s)?+[^%s\r\n]*+" % (quoted, separator)
         row = rb"(?<![^\r\n])((?:%s%s){%d}%s)" % (cell, separator, trimmed_width - 1, cell)
-        text = re.sub(rb"%s(?:%s *)*+(?![^\r\n])" % (row, separator), rb"\1", text)
+        text = re.sub(rb"%s(?:%s *)*+(?![^\r\n])" % (row, separator), rb"\1", bytes(text))
     return text
 
 

@@ -147,7 +147,7 @@ def _from_items(name: str, cells: Cells) -> Column | None:
 
 def _from_numbers(name: str, items: list[Any], codes: NDArray[Any]) -> Column:
     """Python's numbers, with `None` for a missing one."""
-    exact = [item for item in items if isinstance(item, int | np.integer | Decimal)]
+    exact = (item for item in items if isinstance(item, int | np.integer | Decimal))
     if any(not -EXACT < item < EXACT for item in exact):
         if all(item is None or (abs(item) != float("inf") and item == int(item)) for item in items):
             gaps = np.array([item is None for item in items])

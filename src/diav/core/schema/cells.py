@@ -31,6 +31,8 @@ def is_missing(cell: object) -> bool:
     """Whether a cell holds None, NaN, NaT or pandas' NA."""
     if hasattr(cell, "__len__"):
         return False
+    if isinstance(cell, Decimal):
+        return cell.is_nan()
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 
 
