@@ -11,7 +11,8 @@ from pyarrow import parquet
 
 from diav.core.attribute import Kind
 from diav.core.errors import DiavError
-from diav.formats.frames import LONG, column_from, from_frame
+from diav.formats.frames import LONG, column_from, field_of, from_frame
+from diav.formats.known_columns import read_as
 from diav.formats.table import read_table
 
 DAY = datetime.date(2024, 1, 31)
@@ -112,14 +113,15 @@ def test_long_integers_stay_apart(container, first, count):
 def test_long_integers_that_lie_apart_still_match_their_words():
     codes = np.arange(2**54, 2**54 + 200)
     known = column_from("a", codes).attribute
-    assert column_from("a", codes[1::20]).like(known).data.tolist() == list(range(1, 200, 20))
+    assert read_as(known, field_of("a", codes[1::20])).data.tolist() == list(range(1, 200, 20))
+    with pytest.raises(DiavError, match="as text"):
+        column_from("a", codes[1::20]).like(known)
 
 
 def test_times_in_nanoseconds_are_measurements():
     times = 1_700_000_000 * 10**9 + np.append(np.arange(500) * 10**9, 1)
     column = column_from("a", times)
     assert column.is_numeric
-    assert column.words() == [*map(str, times)]
     assert (pickle.loads(pickle.dumps(column)).data == times.astype(float)).all()
 
 

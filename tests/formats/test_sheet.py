@@ -78,8 +78,8 @@ def test_a_headerless_table_of_another_width_is_refused(read):
 
 def test_every_column_is_kept_as_written(tmp_path):
     (tmp_path / "t.csv").write_text("id,x,when\n007,1.50,31/01/2024\n008,NA,\n")
-    written = read_sheet(tmp_path / "t.csv").written()
-    assert [column.words() for column in written] == [["007", "008"], ["1.50", "NA"], ["31/01/2024", None]]
+    written = [field.cells().rows_as_text() for field in read_sheet(tmp_path / "t.csv").fields.values()]
+    assert written == [["007", "008"], ["1.50", "NA"], ["31/01/2024", ""]]
 
 
 def test_headerless_columns_in_another_order_are_refused(read):

@@ -83,7 +83,7 @@ def counts_rows(column: Column) -> bool:
         or re.fullmatch(_MEASURE_NAME, column.name)
     ):
         return False
-    first = column.data[0]
-    if first % 1 or 1800 <= first <= 2100 or column.data[-1] != first + len(column) - 1:
+    first = float(column.data[0])
+    if not first.is_integer() or 1800 <= first <= 2100 or column.data[-1] != first + len(column) - 1:
         return False
     return bool((np.diff(column.data) == 1).all()) and (len(column) >= ENOUGH_ROWS or first in (0, 1))
