@@ -86,9 +86,7 @@ class ConceptFormer(ClusterMixin, TableEstimator):  # type: ignore[misc]
     def feature_names_in_(self) -> NDArray[np.object_]:
         names = np.array(list(self._tree.encoder.fields), object)
         if not self._named:
-            raise AttributeError(
-                "there is no feature_names_in_, since X did not name its columns with strings."
-            )
+            raise AttributeError("X did not name its columns with strings, so there is no feature_names_in_.")
         return names
 
     def predict(self, X: Any, n_clusters: int | None = None) -> NDArray[np.intp]:

@@ -8,7 +8,7 @@ from diav.core.errors import DiavError
 from diav.formation.counts import Counts
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.linked import LinkedHierarchy
-from diav.formation.sorting import likelihood
+from diav.formation.sorting import group_likelihood, likelihood
 from diav.formation.stream import Field, Record, Rows
 
 
@@ -44,7 +44,7 @@ def attend(tree: LinkedHierarchy, record: Record, confidence: float = 0.99) -> l
 
     After Gennari (1989), "Focused concept formation", which stops when the rest cannot change the score.
     """
-    whole, arrays = tree.encode(record), tree.arrays()
+    whole, arrays, within = tree.encode(record), tree.arrays(), tree.within()
     if len(whole.features) != 1 or not 0 < confidence <= 1:
         raise DiavError("attention needs one row, and a confidence above 0 and at most 1.")
     seen = Rows(np.full_like(whole.features, -1), np.full_like(whole.numbers, np.nan))
@@ -52,10 +52,10 @@ def attend(tree: LinkedHierarchy, record: Record, confidence: float = 0.99) -> l
     while children := tree.children(node):
         waiting, read = [name for name in salience(tree, node) if name not in done], []
         while True:
-            measured = len(tree.spreads) if node == ROOT else 0
-            scores = np.array(
-                [likelihood(arrays, child, seen, 0, tree.spreads, measured) for child in children]
-            )
+            if node == ROOT and within.grouped:
+                scores = np.array([sum(group_likelihood(arrays, within, c, seen, 0)) for c in children])
+            else:
+                scores = np.array([likelihood(arrays, child, seen, 0) for child in children])
             odds = np.exp(scores - scores.max()) * tree.counts.sizes[children]
             if not waiting or odds.max() > confidence * odds.sum():
                 break

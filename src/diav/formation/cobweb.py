@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
 from diav.formation import groups, learning, matching
-from diav.formation.counts import KNOWN, SCATTER
 from diav.formation.hierarchy import ACUITY, ROOT, Guess
 from diav.formation.linked import LinkedHierarchy
 from diav.formation.search import LIVE
@@ -97,8 +96,7 @@ class CobwebTree(LinkedHierarchy):
     ) -> None:
         """Take in rows, or those in an `order`. `homes` has for each of those what `learning.learn` takes."""
         count = len(rows.features if order is None else order)
-        if homes is None:
-            homes = np.full(count, learning.ANY_OR_NEW if self.grouped else ROOT)
+        homes = np.full(count, learning.ANY_OR_NEW) if homes is None else homes
         bound, scales = self.bound(), self._scales()
         learn = runner(learning.learn, rows.features.size * 3e-5)
         for piece in self.encoder.pieces(count, "forming concepts"):
@@ -106,7 +104,7 @@ class CobwebTree(LinkedHierarchy):
             while row < len(chunk.features):
                 self.widen()
                 tree = self.arrays(scales.copy())
-                row = learn(tree, self.spreads, chunk, homes[piece], row, scales, float(self.cutoff), bound)
+                row = learn(tree, self.within(), chunk, homes[piece], row, scales, float(self.cutoff), bound)
                 if self.ledger[LIVE] >= bound - 1:
                     self.prune()
 
@@ -145,8 +143,7 @@ class CobwebTree(LinkedHierarchy):
             return False
         self.start_groups(count)
         self.learn_rows(rows, sampled, labels + 1)
-        within = self.counts.moments[1 : count + 1, : len(acuities)].sum(0)
-        self.spreads = np.maximum(within[:, SCATTER] / np.maximum(within[:, KNOWN], 1), acuities**2)
+        self.variances, self.coupling = groups.variation_within(rows.numbers[sampled], labels, acuities)
         self.learn_rows(rows, rest, np.full(len(rest), learning.ANY))
         self.learn_rows(rows, order[far[order]])
         return True

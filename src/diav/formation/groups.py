@@ -7,14 +7,19 @@ from numpy.typing import NDArray
 
 from diav.formation import mixture
 from diav.formation.cuts import SMALLEST_GROUP
-from diav.formation.sample import Floats, Labels, Sample, renumbered, sample_of
-from diav.formation.stream import Rows
-from diav.formation.valleys import separation, valley_between
+from diav.formation.sample import MOST_QUANTITIES, Floats, Labels, Sample, renumbered, sample_of
+from diav.formation.search import WIDEST
+from diav.formation.stream import LARGEST, Rows
+from diav.formation.valleys import deepest_valley, separation, valley_between
 
 FEWEST_ROWS = 10
 """Fewer rows cannot show a valley."""
 APART = 2.0
 """The depth, in standard errors, of a valley that keeps two components apart."""
+SURE_VALLEY = 4.0
+"""The depth of a valley within a group that is worth a second search."""
+SHRINKAGE = 2
+"""The rows, for each column, that draw the correlations within groups toward 0."""
 NEAR, FAR = 1.75, 2.5
 """Separations. The halves of a uniform spread have 1.73, and normal groups five deviations apart have 2.5."""
 FEWEST_FAR = 5
@@ -41,14 +46,42 @@ def outliers(numbers: Floats, sampled: Labels) -> NDArray[np.bool_]:
     return found
 
 
-def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator) -> Labels:
-    """Each row's group, or 0 for all if none stands apart. An acuity of 0 sets no floor."""
+def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator, again: bool = True) -> Labels:
+    """Each row's group, or 0 for all if none stands apart. An acuity of 0 sets no floor.
+
+    A group that still has a clear valley is searched `again` by itself, since the covariance that all
+    components share makes one of two tight groups if a third is wide.
+    """
     if len(rows.features) < FEWEST_ROWS:
         return np.zeros(len(rows.features), np.intp)
     sample = sample_of(rows, acuities, random)
     labels = _joined(sample, mixture.find_components(sample))
-    # A group's numbers may have any spread, but its words are described as well as a component's.
-    return labels if sample.numbers.size else mixture.redistribute(sample, labels)
+    if not sample.numbers.size:  # A group's numbers may have any spread, but its words are a component's.
+        return mixture.redistribute(sample, labels)
+    count = int(labels.max()) + 1
+    for label in range(count if again and count > 1 else 0):
+        own = np.flatnonzero(labels == label)
+        if deepest_valley(mixture.number_axes(sample.numbers[own]))[0] >= SURE_VALLEY:
+            parts = find_groups(rows.take(own), acuities, random, again=False)
+            if labels.max() + parts.max() < WIDEST:
+                labels[own] = np.where(parts > 0, labels.max() + parts, label)
+    return labels
+
+
+def variation_within(numbers: Floats, labels: Labels, acuities: Floats) -> tuple[Floats, Floats]:
+    """The `variances` and `coupling` of `sorting.Within`, for rows in groups."""
+    known, width = ~np.isnan(numbers), numbers.shape[1]
+    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
+    numbers = np.where(known, numbers - np.fmin.reduce(numbers, 0), 0)
+    means = members @ numbers / np.maximum(members @ known, 1)
+    residuals, counts = np.where(known, numbers - means[labels], 0), np.maximum(known.sum(0), 1)
+    variances = np.maximum((residuals**2).sum(0) / counts, np.minimum(acuities, LARGEST) ** 2)
+    if width > MOST_QUANTITIES:
+        return variances, np.zeros((0, 0))
+    scores = residuals / np.sqrt(np.maximum(variances, 1e-300) * counts)
+    correlations = scores.T @ scores * (len(labels) / (len(labels) + SHRINKAGE * width))
+    np.fill_diagonal(correlations, 1)
+    return variances, np.linalg.inv(correlations) - np.eye(width)
 
 
 def _are_apart(one: Floats, other: Floats) -> bool:

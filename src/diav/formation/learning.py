@@ -18,7 +18,7 @@ from diav.formation.search import (
     new_child,
     place,
 )
-from diav.formation.sorting import choices, likelihood
+from diav.formation.sorting import Within, group_choices, group_likelihood, likelihood
 from diav.formation.stream import Rows
 from diav.jit.kernel import kernel
 
@@ -27,7 +27,7 @@ ANY, ANY_OR_NEW = -1, -2
 
 
 @kernel
-def _is_novel(tree: Tree, root: int, group: int, rows: Rows, row: int, spreads: Array) -> bool:
+def _is_novel(tree: Tree, within: Within, root: int, group: int, rows: Rows, row: int) -> bool:
     """Whether a row is far likelier in the stream at large than in its likeliest group.
 
     The odds against a new group are the rows so far, squared, so that chance starts few however many come.
@@ -35,18 +35,17 @@ def _is_novel(tree: Tree, root: int, group: int, rows: Rows, row: int, spreads: 
     groups, child = 0, tree.links[root, FIRST]
     while child != NONE:
         groups, child = groups + 1, tree.links[child, NEXT]
-    gain = likelihood(tree, root, rows, row, spreads, 0 * row)
-    gain -= likelihood(tree, group, rows, row, spreads, len(spreads))
+    gain = likelihood(tree, root, rows, row) - group_likelihood(tree, within, group, rows, row)[0]
     return groups < WIDEST and gain > 2 * math.log(tree.sizes[root])
 
 
 @kernel
 def learn(
-    tree: Tree, spreads: Array, rows: Rows, homes: Array, start: int, scales: Array, cutoff: float, bound: int
+    tree: Tree, within: Within, rows: Rows, homes: Array, start: int, scales: Array, cutoff: float, bound: int
 ) -> int:
     """Take in rows until the arrays or the `bound` on nodes are nearly used up, and give the next row.
 
-    A row's home is its group's node, `ANY` or `ANY_OR_NEW`, or the root if the tree has no groups.
+    A row's home is its group's node, `ANY` or `ANY_OR_NEW`. It is not read if the tree has no groups.
     A quantity's acuity is its scale or, if that is negative, that share of the column's deviation.
     """
     root = 0 * start  # Not a literal, for which Numba would compile the callees again.
@@ -61,10 +60,10 @@ def learn(
             scale = scales[quantity]
             tree.acuities[quantity] = scale if scale > 0 else -scale * math.sqrt(scatter / max(known, 1.0))
         node, room = root, min(bound, tree.ledger[LIVE] + SPARE)
-        if homes[row] != root:
-            node = homes[row] if homes[row] > 0 else choices(tree, root, rows, row, spreads)[0]
+        if within.grouped:
+            node = homes[row] if homes[row] > 0 else group_choices(tree, within, rows, row)[0]
             may_start = homes[row] == ANY_OR_NEW and tree.ledger[LIVE] < room
-            if may_start and _is_novel(tree, root, node, rows, row, spreads):
+            if may_start and _is_novel(tree, within, root, node, rows, row):
                 node = new_child(tree, root, empty, empty)
             count_row(tree, root, rows, row)
         place(tree, node, rows, row, room, cutoff)

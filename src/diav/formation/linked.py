@@ -33,9 +33,9 @@ class LinkedHierarchy(Hierarchy):
     def clear(self) -> None:
         """Forget every row, but not the vocabulary."""
         self.grouped = False
-        """Whether the root's children are well-separated groups, which are neither merged nor split."""
-        self.spreads: NDArray[np.float64] = np.zeros(0)
-        """If so, each quantity's variance within them when they were found. Later quantities have none."""
+        """This and the next two are as in `sorting.Within`."""
+        self.variances: NDArray[np.float64] = np.zeros(0)
+        self.coupling: NDArray[np.float64] = np.zeros((0, 0))
         self._lay_out(Counts.zeros(1, 0, 0), *np.zeros((2, 1), np.int64))
 
     def start_groups(self, count: int) -> None:
@@ -80,6 +80,10 @@ class LinkedHierarchy(Hierarchy):
     def arrays(self, acuities: NDArray[np.float64] | None = None) -> Tree:
         """The tree as kernels take it."""
         return Tree(*self.counts, self.links, self.ledger, self.acuities() if acuities is None else acuities)
+
+    def within(self) -> sorting.Within:
+        """Its groups as kernels take them."""
+        return sorting.Within(self.grouped, self.variances, self.coupling, np.empty(len(self.variances)))
 
     def children(self, node: int) -> list[int]:
         children = [int(self.links[node, FIRST])]
@@ -128,12 +132,13 @@ class LinkedHierarchy(Hierarchy):
         count = len(rows.features)
         paths, levels = np.full((count, width), -1, np.int32), np.zeros(count, np.int64)
         sort = runner(sorting.sort, rows.features.size * 6e-6 * min(deepest, 5))
-        longest = sort(self.arrays(), self.spreads, rows, look_ahead, deepest, paths, levels)
+        longest = sort(self.arrays(), self.within(), rows, look_ahead, deepest, paths, levels)
         return (paths[:, :longest], levels) if longest <= width else self._sort(rows, look_ahead, longest)
 
     def state(self) -> dict[str, Any]:
         order, widths = self._listed()
-        groups = {"spreads": self.spreads.tolist()} if self.grouped else {}
+        within = {"variances": self.variances.tolist(), "coupling": self.coupling.ravel().tolist()}
+        groups = {"groups": within} if self.grouped else {}
         return {"children": widths.tolist(), **groups, **self.counts.take(order).state(self.encoder)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
@@ -142,8 +147,14 @@ class LinkedHierarchy(Hierarchy):
         whole = widths.shape == (nodes,) and widths.min() >= 0 and widths.max() < nodes == ends[-1] + 1
         if not (whole and (ends[:-1] > np.arange(nodes - 1)).all() and counts.sizes[1:].all()):
             raise ValueError("its nodes do not form a tree")
-        self.grouped, self.spreads = "spreads" in state, np.array(state.get("spreads", []), np.float64)
-        in_range = self.spreads.ndim == 1 and np.isfinite(self.spreads).all() and (self.spreads >= 0).all()
-        if self.grouped and not (in_range and widths[ROOT]):
-            raise ValueError("its groups are out of range")
         self._lay_out(counts, widths, np.einsum("ij,ij->i", counts.features, counts.features, dtype=np.int64))
+        if "groups" in state:
+            self._restore_groups(state["groups"])
+
+    def _restore_groups(self, state: Mapping[str, Any]) -> None:
+        variances, coupling = (np.array(state[key], np.float64).ravel() for key in ("variances", "coupling"))
+        width = len(variances) if len(coupling) else 0
+        self.grouped, self.variances, self.coupling = True, variances, coupling.reshape(width, width)
+        in_range = (np.abs(coupling) < 1e100).all() and ((variances >= 0) & (variances < np.inf)).all()
+        if not (in_range and self.children(ROOT)):
+            raise ValueError("its groups are out of range")

@@ -22,7 +22,7 @@ FEWEST_PIECES, MOST_PIECES = 8, 48
 ROUNDS, SWEEPS = 5, 4
 """The most rounds of splitting and merging, and the most times that rows are sorted after each change."""
 SLICES = 24
-"""The pieces that one column is cut into, for a start."""
+"""The pieces that one axis is cut into, for a start."""
 SMALLEST_SPLIT = 6
 """The rows that a component needs to be split."""
 NARROW = 32
@@ -66,10 +66,11 @@ def find_components(sample: Sample) -> Labels:
 
 
 def _sliced(sample: Sample) -> Labels:
-    """The groups along the column with the most valleys. No single cut pays if they are evenly spaced."""
+    """The groups along the axis with the most valleys. No single cut pays if they are evenly spaced."""
     if not sample.numbers.size:
         return np.zeros(len(sample.numbers), np.intp)
-    column = sample.numbers[:, [most_ridged(sample.numbers)]]
+    axes = number_axes(sample.numbers)
+    column = axes[:, [most_ridged(axes)]]
     slices = ((column[:, 0] - column.min()) * (SLICES / (np.ptp(column) + RIDGE))).astype(np.intp)
     alone = sample._replace(numbers=column, floors=np.full(1, RIDGE), words=sample.words[:, :0])
     found = redistribute(alone, merge(alone, renumbered(np.minimum(slices, SLICES - 1))))
@@ -166,15 +167,21 @@ def split(sample: Sample, labels: Labels) -> Labels:
 
 
 def _halves(points: Floats, quantities: int) -> NDArray[np.bool_]:
-    """Cut at a clear valley of a number or of the principal axis, or else at that axis's mean."""
-    points = points - points.mean(0)
-    principal = _principal_scores(points)
-    axes = np.column_stack([principal, points[:, :quantities]])
+    """Cut at a clear valley among the numbers, which come first, or else across the principal axis."""
     if quantities:
-        depth, axis, cut = deepest_valley(axes if quantities == points.shape[1] else axes[:, 1:])
+        axes = number_axes(points[:, :quantities])
+        depth, axis, cut = deepest_valley(axes)
         if depth >= CLEAR_VALLEY:
-            return axes[:, axis + (quantities != points.shape[1])] > cut
-    return principal > 0
+            return axes[:, axis] > cut
+        if quantities == points.shape[1]:
+            return axes[:, -1] > 0
+    return _principal_scores(points - points.mean(0)) > 0
+
+
+def number_axes(numbers: Floats) -> Floats:
+    """The lines on which valleys are sought: each column, centred, and last the principal axis."""
+    centred = numbers - numbers.mean(0)
+    return np.column_stack([centred, _principal_scores(centred)])
 
 
 def _principal_scores(points: Floats) -> Floats:

@@ -21,7 +21,7 @@ _CENTRES = np.linspace(0, 1, 13)
 
 
 def _depths(axes: Floats) -> tuple[Floats, Floats, Floats]:
-    """The depths of shape (columns, widths, bins), and where each column's bins start and how wide they are."""
+    """The depths, of shape (columns, widths, bins), and the start and width of each column's bins."""
     low, columns = axes.min(0), axes.shape[1]
     steps = np.maximum(axes.max(0) - low, 1e-300) / BINS
     bins = np.minimum(((axes - low) / steps).astype(np.intp), BINS - 1) + np.arange(columns) * (BINS + 1) + 1
@@ -59,4 +59,13 @@ def valley_between(one: Floats, other: Floats) -> float:
 
 def separation(one: Floats, other: Floats) -> float:
     """The distance between the means of two sets of points, over the sum of their deviations."""
-    return float(abs(one.mean() - other.mean()) / max(one.std() + other.std(), 1e-300))
+    step = float(other.mean() - one.mean())
+    toward = math.copysign(1, step)
+    return abs(step) / max(_deviation(one * toward) + _deviation(other * -toward), 1e-100)
+
+
+def _deviation(points: Floats) -> float:
+    """The standard deviation, or more if the upper tail is longer than a normal one."""
+    steps = points - points.mean()
+    tail = steps.max() / math.sqrt(2 * math.log(len(points) + 1))
+    return max(math.sqrt(steps @ steps / len(points)), float(tail))
