@@ -63,7 +63,7 @@ def test_a_tree_is_restored_from_its_state(fitted):
     assert Tree.restore(json.loads(json.dumps(tree.state())), tree.space, tree.target, tree.origin) == tree
 
 
-def test_order_does_not_matter_and_a_weight_is_so_many_copies():
+def test_order_does_not_matter_and_a_count_is_so_many_copies():
     examples, random = random_table(1, weighted=True), np.random.default_rng(0)
     copies = random.permutation(np.repeat(np.arange(len(examples)), examples.counts.astype(int)))
     assert Tree().learn(replace(examples.take(copies), counts=None)) == Tree().learn(examples)

@@ -76,7 +76,8 @@ def test_a_survey_that_samples_a_rare_class_densely_still_ranks_it(name):
     weights = np.random.default_rng(7).lognormal(size=len(y)) * np.where(y, 20, 600)
     chances = estimator(name).fit(X, y, weights).predict_proba(new)[:, 1]
     assert roc_auc_score(truth, chances) > 0.8
-    assert chances.mean() == pytest.approx(np.average(y, weights=weights), rel=0.5)
+    rate = np.average(chances, weights=np.where(truth, 20, 600))
+    assert rate == pytest.approx(np.average(y, weights=weights), rel=0.25)
 
 
 @every_learner

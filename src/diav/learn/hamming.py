@@ -23,7 +23,7 @@ from diav.learn.options import check_apart, check_choice, check_count, option
 from diav.learn.rare_values import is_noise
 from diav.learn.rings import Floats
 from diav.learn.sop import minimised
-from diav.learn.weights import ClassWeight, class_weight_option, effective_weights
+from diav.learn.weights import ClassWeight, class_weight_option, effective_weights, without_negligible
 
 Ties = Literal["widen", "unknown"]
 Amounts = str | Mapping[Any, float]
@@ -59,7 +59,7 @@ class Hamming:
     def learn(self, examples: Examples) -> Model:
         """The voters or, with `minimise`, rules that say what they do."""
         examples, _ = teachable(examples, self.class_weight)
-        model = self._voters(examples)
+        model = self._voters(without_negligible(examples))
         if self.overrule:
             model = model.without_noise()
         if self.priors is not None:

@@ -16,7 +16,7 @@ from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.options import check_count, option
 from diav.learn.sop import Truths, class_order
-from diav.learn.weights import ClassWeight, class_weight_option
+from diav.learn.weights import ClassWeight, class_weight_option, without_negligible
 
 MOST_RUNS = 10_000
 _RUNS_PER_TASK = 8
@@ -45,7 +45,7 @@ class ProbabilisticSOP:
     def learn(self, examples: Examples) -> Ballot:
         """The vote for labelled examples."""
         examples, _ = teachable(examples, self.class_weight)
-        truths, classes = Truths.of(examples), examples.classes
+        truths, classes = Truths.of(without_negligible(examples)), examples.classes
         *covered, default = class_order(examples, self.default_class)
         sides = [truths.sides(label) for label in covered]
 

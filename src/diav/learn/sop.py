@@ -27,7 +27,7 @@ from diav.learn.exact import (
 )
 from diav.learn.levels import levels_of, threshold_between
 from diav.learn.options import check_choice, check_count, option
-from diav.learn.weights import ClassWeight, class_weight_option, effective_weights
+from diav.learn.weights import ClassWeight, class_weight_option, effective_weights, without_negligible
 
 Method = Literal["auto", "exact", "heuristic"]
 
@@ -86,7 +86,7 @@ class SOP:
     def learn(self, examples: Examples) -> RuleSet:
         """The rule set for labelled examples."""
         examples, _ = teachable(examples, self.class_weight)
-        model = self.cover(Truths.of(examples), examples)
+        model = self.cover(Truths.of(without_negligible(examples)), examples)
         if not (wrong := sum(map(model.wrong, (*model.rules, model.default)))):
             return model
         note = f"Examples that share a cell with a heavier class, and are overruled: {wrong:,.10g}."
@@ -113,7 +113,7 @@ class SOP:
     def all_covers(self, examples: Examples, most: int = MOST_COVERS) -> dict[str, Covers]:
         """The minimal covers of each class but the default."""
         examples, _ = teachable(examples, self.class_weight)
-        truths = Truths.of(examples)
+        truths = Truths.of(without_negligible(examples))
         return {
             examples.classes[label]: listed_covers(truths.space, *truths.sides(label), self.time_limit, most)
             for label in class_order(examples, self.default_class)[:-1]

@@ -31,6 +31,8 @@ Criterion = Literal["gain_ratio", "gain"]
 MOST_LEVELS = 1024
 _GRAIN = 2.0**-20
 """Weights are multiples of this, so that their sums are exact in any order."""
+_MOST_RAISED = 100.0
+"""The most that a light class's weights are multiplied by in the search. Lighter still, it hardly matters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +140,8 @@ def _search_weights(examples: Examples) -> NDArray[np.float64] | None:
     if weights is None or scales is None:
         return weights
     evidence = np.bincount(examples.labels.data, weights, len(scales)) * scales
-    raised = np.where(evidence < evidence.max(), np.maximum(scales * weights.sum() / evidence.sum(), 1), 1)
+    factors = np.clip(scales * weights.sum() / evidence.sum(), 1, _MOST_RAISED)
+    raised = np.where(evidence < evidence.max(), factors, 1)
     return np.asarray(weights * raised[examples.labels.data])
 
 

@@ -23,8 +23,8 @@ ClassWeight = str | Mapping[Any, float]
 
 _PRECISION = 2.0**32
 """Ratios of weights keep so many steps, which hides the rounding errors of scaling them all."""
-_LIGHTEST = 1e-15
-"""The least ratio of a weight to the largest. A lighter row would vanish from every sum."""
+NEGLIGIBLE = 1e-4
+"""A learner that fits every row exactly leaves out those with less than this share of the mean weight."""
 
 
 def class_weight_option() -> Any:
@@ -71,10 +71,17 @@ def normalised(examples: Examples, emphasis: Floats | None = None) -> Examples:
         weights = by_class if weights is None else weights * by_class
     if weights is None:
         return examples
-    ratios = _rounded(np.maximum(weights / weights.max(), _LIGHTEST))
+    ratios = _rounded(weights / weights.max())
     if ratios.min() == 1:
         return replace(examples, weights=None)
-    return replace(examples, weights=ratios / _rounded(np.average(ratios, weights=examples.counts)))
+    # Whole steps add up exactly, so the order of the rows leaves no trace.
+    steps = np.rint(ratios / _rounded(np.average(ratios, weights=examples.counts)) * _PRECISION)
+    return replace(examples, weights=np.maximum(steps, 1) / _PRECISION)
+
+
+def without_negligible(examples: Examples) -> Examples:
+    """The `normalised` examples without those that hardly matter, which then act like rows of no weight."""
+    return examples if examples.weights is None else examples.take(examples.weights >= NEGLIGIBLE)
 
 
 def effective_weights(examples: Examples) -> Floats | None:
