@@ -74,7 +74,7 @@ def test_what_is_no_row_is_skipped_before_parsing(seed):
     random = np.random.default_rng(seed)
     for extra in ("", ",,", "  ", " , ,", ""):
         body.insert(random.integers(5, len(body)), extra)
-    path = saved(["Weights", "", header, "kg,cm,", *body, "1,2,Total"])
+    path = saved(["Weights", "", header, "kg,cm,", *body, f"{expected.weight.sum()},,Total"])
     assert_same(received(diav.read_table(path, False)), expected)
 
 

@@ -93,7 +93,9 @@ def test_every_command_that_reads_a_table_takes_its_options(cli, line):
     Path("t.csv").write_text("\n".join(map(",".join, rows)))
     command, _, rest = line.partition(" ")
     plain, chosen = (
-        re.sub(r"\d\.\d\d s|t\.(csv|xlsx)|(?m:^(Left out|Note).*\n)", "", cli(f"{command} {table} {rest}"))
+        re.sub(
+            r"\d\.\d\d( s|\n)|t\.(csv|xlsx)|(?m:^(Left out|Note).*\n)", "", cli(f"{command} {table} {rest}")
+        )
         for table in ("t.csv", "t.xlsx --sheet second --ignore note")
     )
     assert plain == chosen

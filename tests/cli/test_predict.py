@@ -39,7 +39,7 @@ SAME = {
 REFUSED = {
     "lacks 'price'": X.drop(columns="price"),
     "'town' holds numbers .* words in training": X.assign(town=X.rooms),
-    "'price' must hold numbers, but it holds dates": X.assign(price=X.day),
+    "'price' must hold numbers, but row .* has '2024-": X.assign(price=X.day),
     "'price' must hold numbers, but row 1 has": X.assign(price=X.town),
     "'day' must hold dates": X.assign(day=X.price),
 }
@@ -105,9 +105,9 @@ def test_a_long_table_comes_back_as_it_was_written(cli, model):
         ("{}%", "{}", None),
         ("{}", "{}%", None),
         ("{} kg", "{} KG", None),
-        ("0.{}", "{}%", "amounts in '%', but it had fractions"),
-        ("{}%", "0.{}", "fractions, but it had amounts in '%'"),
-        ("{} kg", "{} lb", "amounts in 'lb', but it had amounts in 'kg'"),
+        ("0.{}", "{}%", "Training had fractions"),
+        ("{}%", "0.{}", "Training had amounts in '%'"),
+        ("{} kg", "{} lb", "Training had amounts in 'kg'"),
     ],
 )
 def test_numbers_in_another_unit_are_refused(cli, learner, trained, given, refusal):

@@ -48,7 +48,7 @@ def fitted(request, data):
 @pytest.mark.parametrize("name", registry.LEARNERS)
 def test_an_estimator_has_its_learners_options(name):
     estimator = registry.resolve(registry.entry(name).estimator)()
-    options = {key: value for key, value in estimator.get_params().items() if key != "n_jobs"}
+    options = {key: value for key, value in estimator.get_params().items() if key not in ("n_jobs", "types")}
     assert options == {option.name: option.default for option in registry.options(name)}
     assert repr(estimator) == f"{type(estimator).__name__}()"
     assert estimator in {estimator}

@@ -12,8 +12,8 @@ import numpy as np
 
 from diav.audit.fitted_inputs import inputs_of, libraries_of, lightgbm_booster, xgboost_booster
 from diav.audit.user_frame import FrameColumn
-from diav.core.words import Vocabulary
 from diav.core.schema.cells import cell_text
+from diav.core.words import Vocabulary
 
 
 class ColumnType(NamedTuple):

@@ -140,6 +140,8 @@ def _examples(sheet: Sheet, tree: Hierarchy, arguments: Namespace) -> Examples:
             sheet.origin.source,
         )
     keep = [*arguments.keep, *known]
+    if arguments.load:
+        sheet = replace(sheet, known=tree.encoder.attributes())
     examples = settings_of(sheet, arguments.target, arguments.ignore, keep)
     if arguments.target is None and examples.target is not None:
         wanted = examples.target.name in known if arguments.load else arguments.fill
@@ -152,7 +154,7 @@ def _examples(sheet: Sheet, tree: Hierarchy, arguments: Namespace) -> Examples:
 
 def _reading(examples: Examples) -> list[str]:
     lines = [line for line in describe_data(examples) if not line.endswith(" with no class")]
-    if examples.weights is not None and (examples.weights != 1).any():
+    if examples.total_weights is not None and (examples.total_weights != 1).any():
         lines.append("Note: the rows' weights are not used. Each row counts once.")
     if examples.target is None:
         return [

@@ -68,14 +68,14 @@ def add_table_options(parser: ArgumentParser, target: str = "the class") -> None
 def add_weight_options(parser: ArgumentParser) -> None:
     """Options for a table whose rows do not all count alike."""
     parser.add_argument("--weights", metavar="COLUMN", help="the column that says how much each row matters")
-    parser.add_argument("--counts", metavar="COLUMN", help="the column that says how often each row was seen")
+    parser.add_argument("--row-counts", metavar="COLUMN", help="the column that says how often each was seen")
 
 
 def read_data(path: str, arguments: Namespace) -> "Examples":
     """A table, read as the options say."""
     from diav.formats.table import read_table
 
-    columns = {name: getattr(arguments, name, None) for name in ("weights", "counts")}
+    columns = {"weights": vars(arguments).get("weights"), "counts": vars(arguments).get("row_counts")}
     options = columns | file_options(arguments)
     return read_table(path, arguments.target, ignore=arguments.ignore, keep=arguments.keep, **options)
 
@@ -145,7 +145,7 @@ def warn_of_unseen_values(model: "Model", examples: "Examples") -> None:
         listed = [value for value in attribute.values if value != other]
         count = int((column.data >= len(listed)).sum())
         if other is None and 2 * count > len(column):
-            unseen = listing(column.attribute.values[len(listed) :], 4)
+            unseen = listing(sorted(column.attribute.values[len(listed) :]), 4)
             finding = f"in {plural(count, 'row')}, {attribute.name!r} has values that training never had"
             finding += f" ({unseen}). It had {listing(listed, 4)}."
         elif listed and count == len(column) >= _ENOUGH_ROWS:

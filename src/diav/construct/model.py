@@ -36,7 +36,7 @@ class Effort(NamedTuple):
 class ConstructedModel(Model):
     """Named `features`, each defined over `space` and those before it, and an `inner` model over both."""
 
-    space: Space
+    space: Space = field(compare=False)
     target: Attribute
     features: Mapping[str, Feature]
     inner: Model

@@ -41,7 +41,10 @@ class Model(ABC):
     """
 
     space: Space
-    """The attributes learned from, with numeric ones cut where the model tells numbers apart."""
+    """The attributes learned from, with numeric ones cut where the model tells numbers apart.
+
+    Equal models may differ in this, since a saved one keeps only what it uses.
+    """
     target: Attribute
     origin: Origin
     """The layout of the training table, by which a table with no header is read."""

@@ -40,7 +40,7 @@ class RuleSet(Model):
     begins with its `start` points and gains those of its rules that match.
     """
 
-    space: Space
+    space: Space = field(compare=False)
     target: Attribute
     rules: tuple[LearnedRule, ...]
     default: LearnedRule

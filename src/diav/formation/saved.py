@@ -13,7 +13,7 @@ from diav.formats.files import FilePath, source_name, write_text
 from diav.formats.model import plain_option
 from diav.formats.text import read_text
 
-KIND, VERSION = "concepts", 1
+KIND, VERSION = "concepts", 2
 HOLDS_ROWS = "holds rows that were learned. Share it only with those who may see them."
 """What is said of a file for which `Hierarchy.holds_rows`."""
 

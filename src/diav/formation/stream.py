@@ -10,15 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.attribute import Kind
+from diav.core.attribute import Attribute, CellFormat, Kind
 from diav.core.column import Column
 from diav.core.errors import DiavError, unknown
 from diav.core.examples import Examples
 from diav.core.schema.cells import cell_text, is_missing
-from diav.core.schema.dates import DAY
+from diav.core.schema.dates import DAY, DateFormat
+from diav.core.schema.words import WordFormat
 from diav.core.words import to_number
 from diav.formation.days import days_in
-from diav.formats.frames import column_from, column_names, named_series
+from diav.formats.attribute_json import date_digits, format_entry, parse_format
+from diav.formats.frames import column_from, column_names, field_of, named_series
+from diav.formats.ids import is_id
+from diav.formats.known_columns import read_as
 from diav.jit.progress import report
 
 Value = str | int | bool
@@ -60,6 +64,25 @@ class Field:
     """Whether its whole numbers are values like words. Its first numbers settle that."""
     grain: int = 0
     """If it holds dates, which count as days since 1970, the seconds that they are exact to."""
+    format: CellFormat | None = None
+    """How the table that it first came in wrote its cells."""
+    is_id: bool = False
+    """Whether it only names the rows, so that its cells are passed over."""
+
+    def attribute(self) -> Attribute | None:
+        """What reads its cells in a later table, if its format is known."""
+        if self.format is None:
+            return None
+        if not isinstance(self.format, WordFormat):
+            is_dated = isinstance(self.format, DateFormat)
+            return Attribute(self.name, kind=Kind.NUMERIC, dated=is_dated, format=self.format)
+        # A word that came too late to be a feature has no spellings either.
+        known = {None, *self.features}
+        spellings = tuple(pair for pair in self.format.spellings if pair[1] in known)
+        blank = self.format.blank if self.format.blank in known else None
+        return Attribute(
+            self.name, (*self.features,), format=self.format._replace(spellings=spellings, blank=blank)
+        )
 
     def refine(self, days: Any) -> None:
         """Note that it holds these dates."""
@@ -77,6 +100,8 @@ class Encoder:
         self.codes = codes
         self.dates = True
         """Whether dates count as days."""
+        self.date_digits = False
+        """Whether they are otherwise numbers such as 20240131, as in a file of version 1."""
         self.learner = "the hierarchy"
         """Who messages say expects the columns."""
         self.fields: dict[str, Field] = {}
@@ -134,6 +159,8 @@ class Encoder:
 
     def _cell(self, known: Field, item: Any, grow: bool) -> tuple[int, float]:
         """A cell's feature and its number."""
+        if known.is_id:
+            return -1, math.nan
         if not is_number(item):
             if is_missing(item):
                 return -1, math.nan
@@ -181,7 +208,13 @@ class Encoder:
         encoded = []
         for at, (column, series) in enumerate(columns):
             report("encoding", at / len(columns))
+            is_new = column.name not in self.fields
             if known := self._field(column.name, grow):
+                if is_new:
+                    known.format, known.is_id = (
+                        column.attribute.format,
+                        series is not None and is_id(known.name, column),
+                    )
                 encoded.append((known, *self._column(known, column, series, grow)))
         if columns and not encoded:
             self.field(columns[0][0].name)  # Raises: no column is known, so the table is the wrong one.
@@ -210,10 +243,24 @@ class Encoder:
             names = list(self.fields)
         if len(set(map(len, series))) > 1:
             raise DiavError("the columns differ in length. Fill the short ones with None.")
-        return [(column_from(name, values), values) for name, values in zip(names, series, strict=True)]
+        return [self._read(name, values) for name, values in zip(names, series, strict=True)]
+
+    def _read(self, name: str, series: Any) -> tuple[Column, Any]:
+        attribute = self.fields[name].attribute() if name in self.fields else None
+        if attribute is None:
+            return column_from(name, series), series
+        return read_as(attribute, field_of(name, series)), None
+
+    def attributes(self) -> list[Attribute]:
+        """The attributes by whose formats a later table is read."""
+        return [*filter(None, map(Field.attribute, self.fields.values()))]
 
     def _column(self, known: Field, column: Column, series: Any, grow: bool) -> tuple[Any, Any]:
         """Each row's feature, and each row's number if any has one."""
+        if known.is_id:
+            return -1, None
+        if column.is_numeric and column.attribute.dated and self.date_digits and not known.grain:
+            column = Column.from_numbers(column.name, [*map(date_digits, column.data.tolist())])
         if column.is_numeric and column.attribute.dated and self._takes_dates(known, grow):
             self._date(known, days := column.data / DAY, grow)
             return -1, days
@@ -242,6 +289,9 @@ class Encoder:
             "features": [[known.name, value] for known, value in zip(self.owners, self.values, strict=True)],
             "quantities": [known.name for known in self.quantities],
             "dates": {known.name: known.grain for known in self.quantities if known.grain},
+            "formats": {name: format_entry(own.format) for name, own in self.fields.items() if own.format},
+            "ids": [name for name, known in self.fields.items() if known.is_id],
+            "date_digits": self.date_digits,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
@@ -254,6 +304,11 @@ class Encoder:
             self._measure(self.fields[name])
         for name, grain in state.get("dates", {}).items():
             self.fields[name].grain = int(grain)
+        for name, entry in state.get("formats", {}).items():
+            self.fields[name].format = parse_format(entry)
+        for name in state.get("ids", ()):
+            self.fields[name].is_id = True
+        self.date_digits = bool(state.get("date_digits", not self.dates))
 
 
 def _distinct_cells(column: Column, series: Any) -> tuple[Sequence[Any], bool]:

@@ -61,8 +61,7 @@ class ArrowColumn:
             items.append(None)
             codes = looked_up(np.arange(len(items), dtype=code_type(len(items))), codes)
         cells = Cells(items, codes, self.untyped)
-        has_spare_items = pa.types.is_dictionary(self.array.type) and not self.untyped
-        return cells.take(slice(None)) if has_spare_items else cells
+        return cells.take(slice(None)) if pa.types.is_dictionary(array.type) else cells  # Some may be unused.
 
     @property
     def is_nested(self) -> bool:

@@ -164,7 +164,9 @@ def refuse_wrong_column(attribute: Attribute, column: Column) -> None:
 def refuse_misplaced(pairs: Sequence[tuple[Attribute, Column]]) -> None:
     """Columns matched by position are in another order if many hold mostly values that training never had."""
     words = [pair for pair in pairs if pair[0].numbers is None and pair[0].word_format.other is None]
-    strange = [known.name for known, column in words if (column.like(known).data >= known.known_size).mean() > 0.5]
+    strange = [
+        known.name for known, column in words if (column.like(known).data >= known.known_size).mean() > 0.5
+    ]
     if len(strange) > max(1, len(words) // 3):
         raise DiavError(
             f"it has no header, and by position {listing(map(repr, strange), 4)} hold values that training "

@@ -99,6 +99,8 @@ class Sheet:
     metadata: Mapping[bytes, bytes] | None = None
     """What a Parquet file says of itself, such as which column is pandas' index."""
     counts: NDArray[np.float64] | None = None
+    known: Sequence[Attribute] = ()
+    """Attributes whose formats read its columns of the same names, as those given to `examples` do."""
     source: Source | None = None
     """How pandas would find the same table, if it reads the format."""
 
@@ -139,7 +141,8 @@ class Sheet:
         with located(self.origin.source), at_lines(self.line_of):
             names = list(self.fields)
             kept = {choose(choice, names) for choice in _several(keep)}
-            known, trained = self._found(attributes), self._found(self.like.attributes if self.like else ())
+            known = self._found([*self.known, *attributes])
+            trained = self._found(self.like.attributes if self.like else ())
             wanted = {*kept, *known, *self.types}
             left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
             left_out |= {choose(choice, names): "ignored" for choice in _several(ignore)}
@@ -167,7 +170,11 @@ class Sheet:
                 readings[chosen] = self._classes(chosen, (trained | known).get(chosen))
             if not self.origin.has_header:
                 refuse_misplaced(
-                    [(own, readings[name].column) for name, own in (trained | known).items() if name in readings]
+                    [
+                        (own, readings[name].column)
+                        for name, own in (trained | known).items()
+                        if name in readings
+                    ]
                 )
             labels = None if chosen is None else readings[chosen].column
             if self.like and labels is not None and labels.gaps().all():

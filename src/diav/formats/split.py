@@ -1,4 +1,4 @@
-"""Splitting separated text. pyarrow splits a table's rows; `csv` shows its first rows, and counts lines."""
+"""Splitting separated text: a long one with pyarrow, and a short one or a sample with `csv`."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import re
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count, islice
 from typing import Any
@@ -24,7 +24,7 @@ from diav.jit.threads import parallel_map, thread_count
 LONGEST_LINE = 50_000_000
 LINE_END = re.compile(rb"\r\n?|\n")
 SHORT_TEXT = 100_000
-"""Up to so many bytes, converting cells in Python is quicker than importing Arrow's casts."""
+"""Up to so many bytes, splitting text in Python is quicker than importing pyarrow."""
 _BLOCK = 4 << 20
 _CELLS_AT_ONCE = 100_000
 _END = "\ufdd0"
@@ -43,6 +43,8 @@ class Dialect:
     separator: str = ","
     quote: str | None = '"'
     escape: str | None = None
+    skips_spaces: bool = True
+    """Whether spaces after a separator are dropped, as they must be before a quotation."""
 
 
 def lines_of(data: bytes) -> Iterator[str]:
@@ -79,7 +81,7 @@ def rows_of(data: bytes, dialect: Dialect, first_line: int = 1, blank_width: int
         quotechar=dialect.quote,
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
         escapechar=dialect.escape,
-        skipinitialspace=True,
+        skipinitialspace=dialect.skips_spaces,
     )
     line = first_line
     try:
@@ -91,7 +93,7 @@ def rows_of(data: bytes, dialect: Dialect, first_line: int = 1, blank_width: int
                 raise csv.Error
             is_fence = len(cells) == 1 and cells[0].startswith("```")
             if (any(map(str.strip, cells)) and not is_fence) or max(len(cells), 1) == blank_width:
-                yield line, cells
+                yield line, cells or [""]
             line = first_line + reader.line_num
     except csv.Error:
         raise DiavError(
@@ -119,16 +121,22 @@ def split(
 
     Cells stay just as they are. A row of bare separators is a row, as is an empty line of one column.
     """
-    import pyarrow as pa
-
-    from diav.formats.arrow_column import ArrowColumn
-
     rows = partial(rows_of, data, dialect, first_line, width)
     sample = first_rows(rows()) if sample is None else sample
     widths = {len(cells) for _, cells in sample}
     text = _regular(
         data, line_start(data, first_line), dialect, width if max(widths, default=0) > width else 0
     )
+    if len(text) <= SHORT_TEXT:
+        in_place = b"\n" * (first_line - 1) + text
+        exact_rows = rows_of(in_place, replace(dialect, skips_spaces=False), first_line, width)
+        cells, line_of = columns_of(of_width(exact_rows, width), width)
+        return [replace(column, untyped=True) for column in cells], line_of
+
+    import pyarrow as pa
+
+    from diav.formats.arrow_column import ArrowColumn
+
     try:
         arrays = _parsed(text, dialect, width)
     except pa.ArrowInvalid as error:
@@ -143,8 +151,6 @@ def split(
         distinct = {cells[at] for _, cells in sample if at < len(cells)}
         written = ArrowColumn(arrays[at], untyped=True)
         repeats = len(distinct) <= max(FEW_WHOLE_NUMBERS + 2, len(sample) // 2)
-        if len(text) <= SHORT_TEXT:
-            return written.cells()
         return written.hashed() if repeats else written
 
     columns = parallel_map(column, range(width), len(arrays[0]) > 20_000)
@@ -185,19 +191,13 @@ def _parsed(text: bytes | memoryview, dialect: Dialect, width: int) -> list[Any]
         is_blank = not row.text.replace(dialect.separator, "").replace('""', "").strip()
         return "skip" if is_blank or row.text.startswith("```") else "error"
 
-    is_short = len(text) <= SHORT_TEXT
-    kind = pa.dictionary(pa.int32(), pa.string()) if is_short else pa.string()
     names = list(map(str, range(width)))
-    if not len(text):
-        return [pa.nulls(0, kind)] * width
     # Each column of each block costs some microseconds, so wide rows need larger blocks.
     block = min(max(_BLOCK, width << 14), 16 * _BLOCK)
     read = partial(
         arrow_csv.read_csv,
         pa.BufferReader(text),
-        arrow_csv.ReadOptions(
-            column_names=names, use_threads=not is_short and thread_count() > 1, block_size=block
-        ),
+        arrow_csv.ReadOptions(column_names=names, use_threads=thread_count() > 1, block_size=block),
         arrow_csv.ParseOptions(
             delimiter=dialect.separator,
             quote_char=dialect.quote or False,
@@ -207,7 +207,8 @@ def _parsed(text: bytes | memoryview, dialect: Dialect, width: int) -> list[Any]
             invalid_row_handler=skipped_if_blank,
         ),
         arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, kind), check_utf8=np.frombuffer(text, np.uint8).max() > 127
+            column_types=dict.fromkeys(names, pa.string()),
+            check_utf8=np.frombuffer(text, np.uint8).max() > 127,
         ),
     )
     table: Any = read() if len(text) <= _BLOCK else aside(read, "reading")

@@ -41,7 +41,7 @@ class Voter(NamedTuple):
 class Ballot(Model):
     """The class with the most votes. `formula` is that majority, minimised."""
 
-    space: Space
+    space: Space = field(compare=False)
     target: Attribute
     voters: tuple[Voter, ...]
     formula: RuleSet

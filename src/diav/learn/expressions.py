@@ -97,7 +97,7 @@ Branch = tuple[Expression, str]
 class ExpressionList(Model):
     """Expressions with their classes. The first that holds gives the class."""
 
-    space: Space
+    space: Space = field(compare=False)
     target: Attribute
     branches: tuple[Branch, ...]
     default: str

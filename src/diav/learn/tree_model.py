@@ -34,7 +34,7 @@ class DecisionTree(Model):
     The tests of siblings are on one attribute, and no value passes two of them.
     """
 
-    space: Space
+    space: Space = field(compare=False)
     target: Attribute
     parents: tuple[int, ...]
     tests: tuple[Condition, ...]
