@@ -39,6 +39,10 @@ class ArrowColumn:
     def __len__(self) -> int:
         return len(self.array)
 
+    def at(self, row: int) -> Any:
+        """One row's cell."""
+        return self.array[row].as_py()
+
     def take(self, rows: Rows) -> "ArrowColumn":
         """The cells of some rows, given as a slice or as positions."""
         some = self.array[rows] if isinstance(rows, slice) else self.array.take(arrow.from_numpy(rows))

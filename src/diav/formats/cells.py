@@ -47,6 +47,10 @@ class Cells:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def at(self, row: int) -> Any:
+        """One row's cell."""
+        return self.items[self.codes[row]]
+
     def cells(self) -> "Cells":
         """Itself, as an `ArrowColumn` would give it."""
         return self

@@ -76,7 +76,7 @@ def _is_named_counter(column: Column) -> bool:
 
 
 def counts_rows(column: Column) -> bool:
-    """Whether a file's first column, whatever it is called, goes up by one from each row to the next."""
+    """Whether a column goes up by one from each row to the next, and is not named as a measurement."""
     if (
         not column.is_numeric
         or column.attribute.scale is not float

@@ -3,9 +3,11 @@
 Everything is decided on a column's distinct cells. Where a cell could be two things, reading stops.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +15,10 @@ import numpy as np
 from diav.core.attribute import Attribute, Kind, QuantityFormat
 from diav.core.column import FEW_WHOLE_NUMBERS, Column, quantities_at, read_cells
 from diav.core.errors import listing
-from diav.core.schema.cells import NAMED_MISSING, cell_text, is_missing, means_no_quantity
+from diav.core.schema.cells import MISSING_WORDS, NAMED_MISSING, cell_text, is_missing, means_no_quantity
 from diav.core.schema.dates import DateFormat, split_clock, split_date
 from diav.core.schema.numerals import NumberFormat, split_numeral
+from diav.core.words import to_number
 from diav.formats import ids
 from diav.formats.cells import LONG, Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
@@ -24,6 +27,8 @@ from diav.formats.number_inference import are_codes, number_format, plain_number
 from diav.formats.typed_columns import declared_column, words_column
 from diav.formats.word_inference import file_words, label_type
 
+_BLANKS = MISSING_WORDS - {"None"}
+_MAY_BE_CODE = re.compile(r" (?:0[0-9]|[+-]?[0-9]{16})")
 _SAMPLE = 200
 """So many cells are enough to tell what most of a column is."""
 _FEW_STRAYS = 5
@@ -123,9 +128,11 @@ def _first_words(field: Field) -> list[str]:
 
 
 def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
-    """A long column of text that Arrow can convert by itself, with the format of its first cells."""
-    if isinstance(field, Cells | Column) or not field.is_text or context.typed or context.stated.kind:
+    """A column of text that raises no doubt, converted in one go."""
+    if isinstance(field, Column) or context.typed or context.stated.kind:
         return None
+    if isinstance(field, Cells):
+        return _plain_cells(name, field, context.decimal) if field.untyped else None
     first = _first_words(field)
     if len(first) <= FEW_WHOLE_NUMBERS:
         return None
@@ -137,6 +144,20 @@ def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
         forms = ("times", "zones") if "zones" in written.forms else ("times",)
         return Reading(column.formatted(with_century(DateFormat(forms=forms), column)), "is read as dates")
     return None
+
+
+def _plain_cells(name: str, cells: Cells, decimal: str) -> Reading | None:
+    """Numbers as a program writes them. The long way, cell by cell, would give the same."""
+    texts = [*filterfalse(_BLANKS.__contains__, cells.items)]
+    if not texts or to_number(texts[0]) is None:
+        return None
+    whole = " ".join(texts)
+    if (decimal != "." and "." in whole) or _MAY_BE_CODE.search(f" {whole}") or (plain := plain_numbers(texts)) is None:
+        return None
+    format = NumberFormat(decimal, "." if "." in whole else "")
+    numbers = np.full(len(cells.items) + 1, np.nan)
+    numbers[:-1][~np.fromiter(map(_BLANKS.__contains__, cells.items), bool)] = plain
+    return Reading(with_range(quantities_at(name, numbers, cells.codes, False, None), format))
 
 
 def _is_long_id(field: Field) -> bool:
@@ -159,6 +180,8 @@ def is_date(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether text could be a number, with or without a unit."""
+    if to_number(text) is not None:
+        return True
     numeral = split_numeral(text)
     return numeral is not None and bool(numeral.readings())
 

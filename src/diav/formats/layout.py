@@ -42,11 +42,11 @@ class Layout:
     """The line of the header or, without one, of the first row of data."""
 
 
-def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True) -> Layout:
-    """The layout that a page's first rows suggest."""
+def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True, is_text: bool = True) -> Layout:
+    """The layout that a page's first rows suggest. Unless it `is_text`, their cells have types."""
     if not sample:
         raise DiavError("the file is empty. Give a table with a row for each example.")
-    rows = [tidy_all([*map(cell_text, cells)]) for _, cells in sample]
+    rows = [tidy_all(cells if is_text else [*map(cell_text, cells)]) for _, cells in sample]
     top = _named_top(rows, hints) if hints.every_row else _top(rows, hints)
     notes = [f"skipped {plural(top, 'title row')} above line {sample[top][0]}"] if top else []
     headed = hints.header
@@ -61,7 +61,7 @@ def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True
     while width > 1 and not rows[top][width - 1] and rows[start:] and len(rows[start]) < width:
         width -= 1
     body = zip_longest(*(cells for _, cells in sample[start : start + 50]), fillvalue="")
-    decimal = proven_decimal([cell for cell in column if type(cell) is str] for column in body)
+    decimal = proven_decimal(column if is_text else [cell for cell in column if type(cell) is str] for column in body)
     header = rows[top][:width] if headed else None
     return Layout(start, width, header, units, decimal, tuple(notes), sample[top][0])
 

@@ -67,6 +67,8 @@ def _flagged_names(names: list[str], line: int) -> Headings | None:
 
 def _lists_values(kinds: list[str], below: Sequence[Row]) -> bool:
     """Whether each cell of a row is a type or lists the values below it, and some are lists."""
+    if not any(" " in kind for kind in kinds):
+        return False
     lists = [(at, {*_listed(kind), *_MISSING}) for at, kind in enumerate(kinds) if kind not in _TYPE_WORDS]
     has_several = any(len(_listed(kinds[at])) > 1 for at, _ in lists)
     fits = all(cells[at].strip() in values for _, cells in below for at, values in lists if at < len(cells))

@@ -242,7 +242,8 @@ class Sheet:
         if not kept and name not in self.types:
             if column.attribute.missing and column.gaps().all():
                 return "empty"
-            if name == next(iter(self.fields)) and self.origin.source and ids.counts_rows(column):
+            # A frame's `range(100)` is as often a measurement that somebody made up.
+            if (self.origin.source or ids.is_code_name(name)) and ids.counts_rows(column):
                 return "id"
         if self.units.get(name) and isinstance(
             format, QuantityFormat

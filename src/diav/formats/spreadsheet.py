@@ -87,7 +87,7 @@ def _has_names(page: Any, names: Sequence[str]) -> bool:
 def _sheet(page: Any, others: list[str], merges: list[Any], hints: Hints) -> Sheet:
     filled = _rows(page)
     sample = first_rows(filled)
-    layout = find_layout(sample, hints)
+    layout = find_layout(sample, hints, is_text=False)
     if others:
         note = f"read the sheet {page.name!r}; --sheet chooses {listing(map(repr, others))}"
         layout = replace(layout, notes=(note, *layout.notes))

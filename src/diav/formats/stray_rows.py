@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from diav.core.schema.cells import cell_text
 from diav.core.schema.numerals import split_numeral
 from diav.formats.cells import Cells, Written, tidy
 from diav.formats.inference import is_number
@@ -59,7 +60,7 @@ def ends_in_totals(columns: Sequence[Written], rows: NDArray[np.intp]) -> bool:
     """Whether the last of some rows is labelled as a total, and holds the sum of some column."""
     if len(rows) < 3:
         return False
-    last = [tidy(column.take(rows[-1:]).cells().texts().items[0]) for column in columns]
+    last = [tidy(cell_text(column.at(int(rows[-1])))) for column in columns]
     words = [word for word in last if word and not is_number(word)]
     if len(words) != 1 or not re.fullmatch(_TOTAL, words[0]):
         return False

@@ -70,10 +70,12 @@ def words_column(name: str, cells: Cells) -> Column:
 
 def category_column(name: str, categories: list[Any], codes: NDArray[Any], ordered: bool) -> Column:
     """A column with its categories in their declared order."""
-    merged = Cells.of([cell_text(category) for category in categories])
-    if len(merged.items) < len(categories):
-        codes = looked_up(np.append(merged.codes, -1).astype(code_type(len(categories))), codes)
-    return Column.from_codes(name, merged.items, codes, Kind.ORDERED if ordered else Kind.NOMINAL)
+    words = [None if is_missing(category) else cell_text(category) for category in categories]
+    position = {word: at for at, word in enumerate(dict.fromkeys(word for word in words if word is not None))}
+    if len(position) < len(words):
+        table = [-1 if word is None else position[word] for word in [*words, None]]
+        codes = looked_up(np.array(table, code_type(len(position))), codes)
+    return Column.from_codes(name, list(position), codes, Kind.ORDERED if ordered else Kind.NOMINAL)
 
 
 def are_long(numbers: NDArray[Any]) -> bool:
