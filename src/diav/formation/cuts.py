@@ -1,7 +1,7 @@
 """Cutting a hierarchy into clusters."""
 
 import heapq
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from itertools import combinations, count, islice
 from typing import TYPE_CHECKING
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Cluster = tuple[int, ...]
 """One node, or some taken together."""
+Fit = Callable[[Cluster], float]
+"""How well one concept describes a cluster's rows. The merger that loses least of it is made first."""
 
 LEVELS = 12
 """The cuts among which the best is sought. Utility is divided by their size, so it soon falls."""
@@ -48,17 +50,19 @@ def best_cut(tree: "Hierarchy") -> list[Cluster]:
     return max(cuts[1:] or cuts, key=tree.utility)
 
 
-def cut_into(tree: "Hierarchy", k: int, strays: Collection[int] = ()) -> list[Cluster]:
+def cut_into(
+    tree: "Hierarchy", k: int, strays: Collection[int] = (), fit: Fit | None = None
+) -> list[Cluster]:
     """`k` clusters. If the last node opened has too many children, the most alike stay together."""
     check_count("the number of clusters", k)
     for cut, newest in _cuts(tree, strays):
         if len(cut) >= k:
             older: list[Cluster] = [(node,) for node in cut if node not in newest]
-            return older + _merged(tree, newest, k - len(older))
+            return older + _merged(tree, newest, k - len(older), fit or tree.guesses)
     return [(node,) for node in cut]
 
 
-def cut_groups(tree: "Hierarchy", k: int | None) -> list[Cluster]:
+def cut_groups(tree: "Hierarchy", k: int | None, fit: Fit) -> list[Cluster]:
     """`k` clusters of a tree whose top level is well-separated groups, or by default those groups.
 
     An outlier has a node of its own, so that it distorts no group, but is not worth a cluster.
@@ -69,27 +73,27 @@ def cut_groups(tree: "Hierarchy", k: int | None) -> list[Cluster]:
     if k is None or (k > 1 and k == len(tops) - len(strays)):
         clusters: list[Cluster] = [(node,) for node in tops if node not in strays]
     else:
-        clusters = cut_into(tree, k, strays)
+        clusters = cut_into(tree, k, strays, fit)
     if clusters == [(0,)]:
         return clusters
     while k and strays and len(clusters) < k:
         clusters.append((strays.pop(),))
-    guesses = cache(tree.guesses)
+    fit = cache(fit)
     for stray in strays:
-        gains = [guesses((*cluster, stray)) - guesses(cluster) for cluster in clusters]
+        gains = [fit((*cluster, stray)) - fit(cluster) for cluster in clusters]
         clusters[gains.index(max(gains))] += (stray,)
     return clusters
 
 
-def _merged(tree: "Hierarchy", nodes: list[int], k: int) -> list[Cluster]:
+def _merged(tree: "Hierarchy", nodes: list[int], k: int, fit: Fit) -> list[Cluster]:
     nodes = sorted(nodes, key=tree.count, reverse=True)
     apart = max(k, PAIRED) - 1
     clusters: list[Cluster] = [(node,) for node in nodes[:apart]]
     clusters += [tuple(nodes[apart:])] if nodes[apart:] else []
-    guesses = cache(tree.guesses)
+    fit = cache(fit)
     while len(clusters) > k:
         one, other = max(
-            combinations(clusters, 2), key=lambda pair: guesses(pair[0] + pair[1]) - sum(map(guesses, pair))
+            combinations(clusters, 2), key=lambda pair: fit(pair[0] + pair[1]) - sum(map(fit, pair))
         )
         clusters = [one + other, *(cluster for cluster in clusters if cluster not in (one, other))]
     return clusters

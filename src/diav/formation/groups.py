@@ -1,4 +1,9 @@
-"""The well-separated groups of a batch, which become the top level of its hierarchy."""
+"""The well-separated groups of a batch, which become the top level of its hierarchy.
+
+A mixture is fitted to a sample, and its components are joined unless they stand apart, since a group that
+is skewed, or wider than the others, takes several components to describe. The thresholds were chosen on
+generated tables with groups, and with none.
+"""
 
 from itertools import combinations
 
@@ -14,20 +19,20 @@ from diav.formation.valleys import deepest_valley, separation, valley_between
 
 FEWEST_ROWS = 10
 """Fewer rows cannot show a valley."""
-APART = 2.0
-"""The depth, in standard errors, of a valley that keeps two components apart."""
-SURE_VALLEY = 4.0
-"""The depth of a valley within a group that is worth a second search."""
-SHRINKAGE = 2
-"""The rows, for each column, that draw the correlations within groups toward 0."""
-NEAR, FAR = 1.75, 2.5
-"""Separations. The halves of a uniform spread have 1.73, and normal groups five deviations apart have 2.5."""
+NEAR, FAR, SURE = 1.75, 2.5, 3.0
+"""Separations. The halves of flat noise have 1.73, and normal groups six deviations apart have 3."""
+SHALLOW, DEEP = 2.0, 4.0
+"""Depths of a valley: one that keeps near components apart, and one that is worth a second search."""
+TAIL = 0.1
+"""A component with a smaller share of a pair may be the other's tail, so it must be far."""
 FEWEST_FAR = 5
 """The rows that a component needs for its separation to be trusted without a valley."""
+SHRINKAGE = 2
+"""The rows, for each column, that draw the correlations within groups toward 0."""
 
 
 def sample_size(rows: int) -> int:
-    """The rows of a batch in which its groups are sought, so that the search is a small part of learning."""
+    """The rows of a batch in which its groups are sought."""
     return min(rows, max(1000, rows // 10), 10_000)
 
 
@@ -46,57 +51,32 @@ def outliers(numbers: Floats, sampled: Labels) -> NDArray[np.bool_]:
     return found
 
 
-def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator, again: bool = True) -> Labels:
+def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator) -> Labels:
     """Each row's group, or 0 for all if none stands apart. An acuity of 0 sets no floor.
 
-    A group that still has a clear valley is searched `again` by itself, since the covariance that all
-    components share makes one of two tight groups if a third is wide.
+    A group that still has a deep valley is searched again by itself, since the covariance that all
+    components share makes one of two tight groups if a third is wide. Each further search is one more
+    chance for noise, so its parts must be surely apart.
     """
     if len(rows.features) < FEWEST_ROWS:
         return np.zeros(len(rows.features), np.intp)
     sample = sample_of(rows, acuities, random)
-    labels = _joined(sample, mixture.find_components(sample))
+    labels = _joined(sample, mixture.find_components(sample), NEAR)
     if not sample.numbers.size:  # A group's numbers may have any spread, but its words are a component's.
         return mixture.redistribute(sample, labels)
     count = int(labels.max()) + 1
-    for label in range(count if again and count > 1 else 0):
+    for label in range(count if count > 1 else 0):
         own = np.flatnonzero(labels == label)
-        if deepest_valley(mixture.number_axes(sample.numbers[own]))[0] >= SURE_VALLEY:
-            parts = find_groups(rows.take(own), acuities, random, again=False)
+        if deepest_valley(mixture.number_axes(sample.numbers[own]))[0] >= DEEP:
+            alone = sample_of(rows.take(own), acuities, random)
+            parts = _joined(alone, mixture.find_components(alone), SURE)
             if labels.max() + parts.max() < WIDEST:
                 labels[own] = np.where(parts > 0, labels.max() + parts, label)
     return labels
 
 
-def variation_within(numbers: Floats, labels: Labels, acuities: Floats) -> tuple[Floats, Floats]:
-    """The `variances` and `coupling` of `sorting.Within`, for rows in groups."""
-    known, width = ~np.isnan(numbers), numbers.shape[1]
-    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
-    numbers = np.where(known, numbers - np.fmin.reduce(numbers, 0), 0)
-    means = members @ numbers / np.maximum(members @ known, 1)
-    residuals, counts = np.where(known, numbers - means[labels], 0), np.maximum(known.sum(0), 1)
-    variances = np.maximum((residuals**2).sum(0) / counts, np.minimum(acuities, LARGEST) ** 2)
-    if width > MOST_QUANTITIES:
-        return variances, np.zeros((0, 0))
-    scores = residuals / np.sqrt(np.maximum(variances, 1e-300) * counts)
-    correlations = scores.T @ scores * (len(labels) / (len(labels) + SHRINKAGE * width))
-    np.fill_diagonal(correlations, 1)
-    return variances, np.linalg.inv(correlations) - np.eye(width)
-
-
-def _are_apart(one: Floats, other: Floats) -> bool:
-    """Whether two sets of points on a line are far apart, or fairly far with a valley between them."""
-    distance = separation(one, other)
-    if distance >= FAR and min(len(one), len(other)) >= FEWEST_FAR:
-        return True
-    return distance >= NEAR and valley_between(one, other) >= APART
-
-
-def _joined(sample: Sample, labels: Labels) -> Labels:
-    """Join components that have no valley between them, the nearest first.
-
-    A group that is skewed, or wider than the others, takes several components to describe.
-    """
+def _joined(sample: Sample, labels: Labels, least: float) -> Labels:
+    """Join components that are not apart, the nearest first. A pair is judged along its log-odds."""
     while labels.max() > 0:
         fits = mixture.held_out_fits(sample, labels)
         members = [fits[labels == label] for label in range(fits.shape[1])]
@@ -104,10 +84,41 @@ def _joined(sample: Sample, labels: Labels) -> Labels:
         losses = typical.diagonal()[:, None] - typical
         distances = losses + losses.T
         for one, other in sorted(combinations(range(len(members)), 2), key=lambda pair: distances[pair]):
-            log_odds = [members[label][:, one] - members[label][:, other] for label in (one, other)]
-            if not _are_apart(*log_odds):
+            first, second = (members[label][:, one] - members[label][:, other] for label in (one, other))
+            if not _are_apart(first, second, least):
                 labels = renumbered(np.where(labels == other, one, labels))
                 break
         else:
             break
     return labels
+
+
+def _are_apart(one: Floats, other: Floats, least: float) -> bool:
+    """Whether two sets of points on a line are far apart, or have the `least` separation and a valley."""
+    distance, fewest = separation(one, other), min(len(one), len(other))
+    if fewest < SMALLEST_GROUP or distance < least:
+        return False
+    if distance >= FAR and fewest >= FEWEST_FAR:
+        return True
+    may_be_tail = distance < FAR and fewest < TAIL * (len(one) + len(other))
+    return not may_be_tail and valley_between(one, other) >= SHALLOW
+
+
+def variation_within(numbers: Floats, labels: Labels, acuities: Floats) -> tuple[Floats, Floats]:
+    """The `variances` and `coupling` of `sorting.Within`, for rows in groups.
+
+    They are saved, so they are summed without BLAS, whose last digits may depend on its threads.
+    """
+    known, width = ~np.isnan(numbers), numbers.shape[1]
+    residuals = np.where(known, numbers, 0)
+    for label in range(labels.max() + 1):
+        own = labels == label
+        residuals[own] -= known[own] * (residuals[own].sum(0) / np.maximum(known[own].sum(0), 1))
+    counts = np.maximum(known.sum(0), 1)
+    variances = np.maximum((residuals**2).sum(0) / counts, np.minimum(acuities, LARGEST) ** 2)
+    if width > MOST_QUANTITIES:
+        return variances, np.zeros((0, 0))
+    scores = residuals / np.sqrt(np.maximum(variances, 1e-300) * counts)
+    correlations = np.einsum("ij,ik->jk", scores, scores) * (len(labels) / (len(labels) + SHRINKAGE * width))
+    np.fill_diagonal(correlations, 1)
+    return variances, np.linalg.inv(correlations) - np.eye(width)

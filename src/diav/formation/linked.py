@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.formation import search, sorting
-from diav.formation.counts import Counts, most_nodes
+from diav.formation.counts import KNOWN, Counts, most_nodes
 from diav.formation.cuts import Cluster, cut_groups
 from diav.formation.hierarchy import ROOT, Hierarchy
 from diav.formation.search import FIRST, LIVE, NEXT, NONE, SPARE, SQUARES, TOP, Tree
@@ -46,7 +46,15 @@ class LinkedHierarchy(Hierarchy):
         self._lay_out(Counts.zeros(count + 1, 0, 0), widths, squares)
 
     def _clusters(self, k: int | None) -> list[Cluster]:
-        return cut_groups(self, k) if self.grouped else super()._clusters(k)
+        return cut_groups(self, k, self._log_likelihood) if self.grouped else super()._clusters(k)
+
+    def _log_likelihood(self, cluster: Cluster) -> float:
+        """Of a cluster's rows under one concept, up to a constant. Acuity would hide near groups' gap."""
+        counts, width = self.counts.take(cluster).pooled(), len(self.variances)
+        held = counts.features[counts.features > 0]
+        variances = counts.deviations()[0, :width] ** 2 + self.variances + sys.float_info.min
+        numbers = counts.moments[0, :width, KNOWN] @ np.log(variances)
+        return float(held @ np.log(held / counts.sizes[0]) - numbers / 2)
 
     def _lay_out(self, counts: Counts, widths: NDArray[np.int64], squares: NDArray[np.int64]) -> None:
         """Take up nodes in breadth-first order, given the number of children and the squares of each."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.formation.sample import RIDGE, Floats, Labels, Sample, renumbered
+from diav.formation.sample import RIDGE, Floats, Labels, Sample, prepared, renumbered, shrunk
 from diav.formation.valleys import deepest_valley, most_ridged
 from diav.jit.progress import report
 
@@ -48,7 +48,7 @@ class Mixture(NamedTuple):
 def find_components(sample: Sample) -> Labels:
     """Each row's component. Rounds of splitting too far and merging back go on while the score rises."""
     labels = _sliced(sample)
-    best = score(sample, estimate(sample, labels))
+    best = score(sample, labels)
     for _ in range(ROUNDS):
         report("finding groups")
         pieces = split(sample, labels)
@@ -56,7 +56,7 @@ def find_components(sample: Sample) -> Labels:
             if pieces.max() + 1 < FEWEST_PIECES:
                 pieces = split(sample, pieces)
         found = redistribute(sample, merge(sample, pieces))
-        reached = score(sample, estimate(sample, found))
+        reached = score(sample, found)
         if reached <= best + 1:
             break
         labels, best = found, reached
@@ -66,13 +66,17 @@ def find_components(sample: Sample) -> Labels:
 
 
 def _sliced(sample: Sample) -> Labels:
-    """The groups along the axis with the most valleys. No single cut pays if they are evenly spaced."""
+    """The groups along the column or principal axis with the most valleys.
+
+    If groups are evenly spaced on a line, no single cut pays, so they are cut all at once.
+    """
     if not sample.numbers.size:
         return np.zeros(len(sample.numbers), np.intp)
-    axes = number_axes(sample.numbers)
+    principal_axes = np.linalg.eigh(sample.numbers.T @ sample.numbers)[1]
+    axes = np.hstack([sample.numbers, sample.numbers @ principal_axes])
     column = axes[:, [most_ridged(axes)]]
     slices = ((column[:, 0] - column.min()) * (SLICES / (np.ptp(column) + RIDGE))).astype(np.intp)
-    alone = sample._replace(numbers=column, floors=np.full(1, RIDGE), words=sample.words[:, :0])
+    alone = prepared(column, np.full(1, RIDGE), sample.words[:, :0], np.zeros(0, np.intp))
     found = redistribute(alone, merge(alone, renumbered(np.minimum(slices, SLICES - 1))))
     return redistribute(sample, merge(sample, found))
 
@@ -87,11 +91,8 @@ def estimate(sample: Sample, labels: Labels) -> Mixture:
 
 
 def covariance(sample: Sample, scatter: Floats) -> Floats:
-    """The shared covariance, shrunk toward its diagonal by one row for each column."""
-    rows, width = sample.numbers.shape
-    shrunk = scatter / (rows + width)
-    shrunk.flat[:: width + 1] = np.maximum(scatter.diagonal() / rows, sample.floors)
-    return shrunk
+    """The covariance that components share."""
+    return shrunk(scatter, len(sample.numbers), sample.floors)
 
 
 def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
@@ -102,16 +103,25 @@ def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
     return fit
 
 
-def _penalty(sample: Sample) -> float:
-    return (1 + sample.numbers.shape[1]) * math.log(len(sample.numbers)) / 2
+def _number_fit(sample: Sample, shared: Floats, precision: Floats, components: int) -> float:
+    """The numbers' log-likelihood, less BIC's penalty and what fitting the means takes from the covariance.
 
-
-def score(sample: Sample, mixture: Mixture) -> float:
-    """The log-likelihood of the rows with their labels, less BIC's penalty, up to a constant."""
+    A column is charged no more than it gains, alone or given the others. One that gains less could have
+    one mean for all components, so columns of noise do not hide small groups.
+    """
     rows = len(sample.numbers)
-    volume = np.linalg.slogdet(covariance(sample, mixture.scatter))[1]
-    fit = _word_fit(sample, mixture.sizes, mixture.counts).sum() - rows * volume / 2
-    return float(fit - len(mixture.sizes) * _penalty(sample))
+    charge = ((components - 1) * math.log(rows) + rows * math.log(rows / max(rows - components, 0.5))) / 2
+    ratios = np.maximum(sample.variances / shared.diagonal(), precision.diagonal() / sample.precisions)
+    charges = np.minimum(rows * np.log(ratios) / 2, charge).sum()
+    return float(-rows * np.linalg.slogdet(shared)[1] / 2 - charges - components * math.log(rows) / 2)
+
+
+def score(sample: Sample, labels: Labels) -> float:
+    """The log-likelihood of the rows with their labels, less the penalties, up to a constant."""
+    mixture = estimate(sample, labels)
+    shared = covariance(sample, mixture.scatter)
+    numbers = _number_fit(sample, shared, np.linalg.inv(shared), len(mixture.sizes))
+    return numbers + float(_word_fit(sample, mixture.sizes, mixture.counts).sum())
 
 
 def log_shares(mixture: Mixture, left_out: int = 0) -> Floats:
@@ -168,12 +178,13 @@ def split(sample: Sample, labels: Labels) -> Labels:
 
 def _halves(points: Floats, quantities: int) -> NDArray[np.bool_]:
     """Cut at a clear valley among the numbers, which come first, or else across the principal axis."""
+    only_numbers = quantities == points.shape[1]
     if quantities:
-        axes = number_axes(points[:, :quantities])
+        axes = number_axes(points) if only_numbers else points[:, :quantities]
         depth, axis, cut = deepest_valley(axes)
         if depth >= CLEAR_VALLEY:
             return axes[:, axis] > cut
-        if quantities == points.shape[1]:
+        if only_numbers:
             return axes[:, -1] > 0
     return _principal_scores(points - points.mean(0)) > 0
 
@@ -207,12 +218,13 @@ def merge(sample: Sample, labels: Labels) -> Labels:
     owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
     for left in range(len(sizes), 0, -1):
         shared = covariance(sample, scatter)
-        reached = own[alive].sum() - rows * np.linalg.slogdet(shared)[1] / 2 - left * _penalty(sample)
+        precision = np.linalg.inv(shared)
+        reached = own[alive].sum() + _number_fit(sample, shared, precision, left)
         if reached > best:
             best, best_owners = reached, owners.copy()
         if left == 1:
             break
-        products = means @ np.linalg.solve(shared, means.T)
+        products = means @ precision @ means.T
         distances = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
         weights = sizes[:, None] * sizes / (sizes[:, None] + sizes)
         costs = word_costs + rows * np.log1p(weights * distances / rows) / 2

@@ -24,6 +24,9 @@ class Sample(NamedTuple):
     """Shape (rows, quantities), standardised."""
     floors: Floats
     """Shape (quantities,): the least variance that is noticed."""
+    variances: Floats
+    precisions: Floats
+    """The diagonals of the covariance of all rows, and of its inverse."""
     words: Floats
     """Shape (rows, features): 1 where a row has a feature."""
     log_rising: Floats
@@ -51,7 +54,22 @@ def sample_of(rows: Rows, acuities: Floats, random: np.random.Generator) -> Samp
         steps = np.diff(np.unique(column))
         if len(steps):
             column += np.sort(steps)[(len(steps) - 1) // 2] * random.uniform(-0.5, 0.5, len(column))
-    return Sample(numbers, np.maximum(floors[kept] ** 2, RIDGE), words, *_dirichlet(widths, len(words)))
+    return prepared(numbers, np.maximum(floors[kept] ** 2, RIDGE), words, widths)
+
+
+def prepared(numbers: Floats, floors: Floats, words: Floats, widths: Labels) -> Sample:
+    """A sample of these columns. `widths` has the number of words of each attribute."""
+    centred = numbers - numbers.mean(0)
+    overall = shrunk(centred.T @ centred, len(numbers), floors)
+    diagonals = overall.diagonal(), np.linalg.inv(overall).diagonal()
+    return Sample(centred, floors, *diagonals, words, *_dirichlet(widths, len(words)))
+
+
+def shrunk(scatter: Floats, rows: int, floors: Floats) -> Floats:
+    """A covariance from sums of products, drawn toward its diagonal by one row for each column."""
+    covariance = scatter / (rows + len(scatter))
+    covariance.flat[:: len(scatter) + 1] = np.maximum(scatter.diagonal() / rows, floors)
+    return covariance
 
 
 def _dirichlet(widths: Labels, rows: int) -> tuple[Floats, Floats]:

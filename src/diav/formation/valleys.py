@@ -16,6 +16,8 @@ WIDTHS = np.array([1, 2, 4, 8, 16])
 """The windows that are tried, in bins."""
 _STARTS = np.clip(np.arange(BINS) - WIDTHS[:, None] // 2, 0, BINS)
 _ENDS = np.clip(np.arange(BINS) - WIDTHS[:, None] // 2 + WIDTHS[:, None], 0, BINS)
+CHANCE_ROWS = 3
+"""A few points may lie close by chance, so their deviation is drawn toward the wider by so many."""
 _CENTRES = np.linspace(0, 1, 13)
 """Where windows lie between two groups, each a third as wide as the distance between them."""
 
@@ -61,7 +63,10 @@ def separation(one: Floats, other: Floats) -> float:
     """The distance between the means of two sets of points, over the sum of their deviations."""
     step = float(other.mean() - one.mean())
     toward = math.copysign(1, step)
-    return abs(step) / max(_deviation(one * toward) + _deviation(other * -toward), 1e-100)
+    deviations = [(_deviation(one * toward), len(one)), (_deviation(other * -toward), len(other))]
+    (narrow, count), (wide, _) = sorted(deviations)
+    narrow += (wide - narrow) * CHANCE_ROWS / (count + CHANCE_ROWS)
+    return abs(step) / max(narrow + wide, 1e-100)
 
 
 def _deviation(points: Floats) -> float:
