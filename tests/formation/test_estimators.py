@@ -28,7 +28,7 @@ def tables():
     array = numbers().T
     yield array, lambda: reverse(array)
     frame = pd.DataFrame(numbers().T, columns=["a", "b"])
-    yield frame, lambda: frame.sort_values("a", ascending=False, inplace=True)
+    yield frame, lambda: frame.update(frame * 0)
     records = [{"a": a, "b": b} for a, b in numbers().T.tolist()]
     yield records, lambda: [row.update(a=0.0, b=0.0) for row in records]
     objects = [{"part": {"a": a, "b": b}} for a, b in numbers().T.tolist()]
@@ -74,7 +74,7 @@ def test_saving_warns_only_of_a_file_that_holds_rows(learner, tmp_path):
         learner().fit(numbers().T).save(tmp_path / "m.json")
     if issubclass(learner, diav.Cobweb):
         with warnings.catch_warnings(action="error"):
-            learner(max_nodes=3).fit(numbers().T).save(tmp_path / "m.json")
+            learner(max_nodes=3).fit(np.repeat(numbers()[:, :25].T, 4, axis=0)).save(tmp_path / "m.json")
 
 
 def test_scaling_the_weights_changes_nothing(learner):

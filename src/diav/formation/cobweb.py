@@ -98,7 +98,7 @@ class CobwebTree(LinkedHierarchy):
         count = len(rows.features if order is None else order)
         homes = np.full(count, learning.ANY_OR_NEW) if homes is None else homes
         bound, scales = self.bound(), self._scales()
-        learn = runner(learning.learn, rows.features.size * 3e-5)
+        learn = runner(learning.learn, count * rows.features.shape[1] * 3e-5)
         for piece in self.encoder.pieces(count, "forming concepts"):
             chunk, row = rows.take(piece if order is None else order[piece]), 0
             while row < len(chunk.features):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diav.core.errors import DiavError
-from diav.formation.counts import KNOWN, SCATTER, Counts
+from diav.formation.counts import KNOWN, Counts
 from diav.formation.cuts import Cluster, best_cut, cut_into
 from diav.formation.days import moment_after
 from diav.formation.stream import Encoder, Field, Record, Rows, Value
@@ -18,6 +18,8 @@ from diav.formation.stream import Encoder, Field, Record, Rows, Value
 ROOT = 0
 ACUITY = 0.25
 """The least deviation that is noticed, as a share of the column's."""
+FEW = 5
+"""A concept of fewer rows gives them away."""
 INHERITED = 1.0
 """The rows that a parent's guess counts for beside a concept's own."""
 
@@ -117,10 +119,12 @@ class Hierarchy(ABC):
         return int(self.counts.sizes[node])
 
     def holds_rows(self) -> bool:
-        """Whether a row that was learned can be read from it, as from a concept whose rows are all alike."""
+        """Whether learned rows can be read from it: from a concept of a few, or of some that are alike."""
+        acuities = self.acuities()
         for node, _ in self.walk():
-            size, features, moments = (part[node] for part in self.counts)
-            if size and ((features == 0) | (features == size)).all() and not moments[:, SCATTER].any():
+            own, size = self.counts.take([node]), self.count(node)
+            alike = ((own.features == 0) | (own.features == size)).all()
+            if size and (size < FEW or (alike and (own.deviations() <= acuities).all())):
                 return True
         return False
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from diav.formation.stream import Rows
 
-Floats, Labels = NDArray[np.float64], NDArray[np.intp]
+Floats = NDArray[np.float64]
+Labels = NDArray[np.intp]
 
 MOST_QUANTITIES, MOST_FEATURES = 64, 256
 """The numbers and words that are kept. The search's time grows with the square of their count."""

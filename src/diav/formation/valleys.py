@@ -7,9 +7,8 @@ its poorer side. It is in standard errors, since the square root of a count has 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from diav.formation.sample import Floats
 
 BINS = 64
 WIDTHS = np.array([1, 2, 4, 8, 16])
