@@ -15,7 +15,7 @@ from diav.formation.cuts import SMALLEST_GROUP
 from diav.formation.sample import MOST_QUANTITIES, Floats, Labels, Sample, renumbered, sample_of
 from diav.formation.search import WIDEST
 from diav.formation.stream import LARGEST, Rows
-from diav.formation.valleys import deepest_valley, separation, valley_between
+from diav.formation.valleys import broad_valley, separation, valley_between
 
 FEWEST_ROWS = 10
 """Fewer rows cannot show a valley."""
@@ -67,7 +67,7 @@ def find_groups(rows: Rows, acuities: Floats, random: np.random.Generator) -> La
     count = int(labels.max()) + 1
     for label in range(count if count > 1 else 0):
         own = np.flatnonzero(labels == label)
-        if deepest_valley(mixture.number_axes(sample.numbers[own]))[0] >= DEEP:
+        if broad_valley(mixture.number_axes(sample.numbers[own])) >= DEEP:
             alone = sample_of(rows.take(own), acuities, random)
             parts = _joined(alone, mixture.find_components(alone), SURE)
             if labels.max() + parts.max() < WIDEST:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.formation.sample import RIDGE, Floats, Labels, Sample, prepared, renumbered, shrunk
+from diav.formation.sample import RIDGE, Floats, Labels, Sample, inverse, prepared, renumbered, shrunk
 from diav.formation.valleys import deepest_valley, most_ridged
 from diav.jit.progress import report
 
@@ -28,7 +28,7 @@ SMALLEST_SPLIT = 6
 NARROW = 32
 """Up to so many columns, it is quicker to take powers of their products than to pass over the rows."""
 CLEAR_VALLEY = 3.0
-"""The depth, in standard errors, that noise seldom reaches on any of a table's axes."""
+"""The depth, in standard errors, of a valley that is a better place to cut than the middle."""
 PRIOR = 0.5
 """The rows of the whole sample that are mixed into each component, so that no word is impossible."""
 
@@ -120,7 +120,7 @@ def score(sample: Sample, labels: Labels) -> float:
     """The log-likelihood of the rows with their labels, less the penalties, up to a constant."""
     mixture = estimate(sample, labels)
     shared = covariance(sample, mixture.scatter)
-    numbers = _number_fit(sample, shared, np.linalg.inv(shared), len(mixture.sizes))
+    numbers = _number_fit(sample, shared, inverse(shared), len(mixture.sizes))
     return numbers + float(_word_fit(sample, mixture.sizes, mixture.counts).sum())
 
 
@@ -138,7 +138,7 @@ def held_out_fits(sample: Sample, labels: Labels) -> Floats:
     Left in, it would draw the component toward it, and with many columns any two would seem far apart.
     """
     mixture, rows = estimate(sample, labels), np.arange(len(labels))
-    precision = np.linalg.inv(covariance(sample, mixture.scatter))
+    precision = inverse(covariance(sample, mixture.scatter))
     slopes, shares = precision @ mixture.means.T, log_shares(mixture)
     fits: Floats = sample.numbers @ slopes - (mixture.means * slopes.T).sum(1) / 2 + sample.words @ shares.T
     residuals, sizes = sample.numbers - mixture.means[labels], mixture.sizes[labels]
@@ -201,11 +201,13 @@ def _principal_scores(points: Floats) -> Floats:
     if points.shape[1] <= NARROW:
         products = points.T @ points
         products /= products.trace() + RIDGE
-        return points @ (np.linalg.matrix_power(products, 16) @ direction)
-    for _ in range(6):
-        direction = points @ direction @ points
-        direction /= math.sqrt(direction @ direction) + RIDGE
-    return points @ direction
+        direction = np.linalg.matrix_power(products, 16) @ direction
+    else:
+        for _ in range(6):
+            direction = points @ direction @ points
+            direction /= math.sqrt(direction @ direction) + RIDGE
+    scores: Floats = points @ direction
+    return scores
 
 
 def merge(sample: Sample, labels: Labels) -> Labels:
@@ -218,7 +220,7 @@ def merge(sample: Sample, labels: Labels) -> Labels:
     owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
     for left in range(len(sizes), 0, -1):
         shared = covariance(sample, scatter)
-        precision = np.linalg.inv(shared)
+        precision = inverse(shared)
         reached = own[alive].sum() + _number_fit(sample, shared, precision, left)
         if reached > best:
             best, best_owners = reached, owners.copy()

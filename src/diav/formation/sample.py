@@ -62,8 +62,13 @@ def prepared(numbers: Floats, floors: Floats, words: Floats, widths: Labels) -> 
     """A sample of these columns. `widths` has the number of words of each attribute."""
     centred = numbers - numbers.mean(0)
     overall = shrunk(centred.T @ centred, len(numbers), floors)
-    diagonals = overall.diagonal(), np.linalg.inv(overall).diagonal()
+    diagonals = overall.diagonal(), inverse(overall).diagonal()
     return Sample(centred, floors, *diagonals, words, *_dirichlet(widths, len(words)))
+
+
+def inverse(covariance: Floats) -> Floats:
+    """The precision matrix."""
+    return np.asarray(np.linalg.inv(covariance), np.float64)
 
 
 def shrunk(scatter: Floats, rows: int, floors: Floats) -> Floats:

@@ -45,6 +45,11 @@ def deepest_valley(axes: Floats) -> tuple[float, int, float]:
     return float(depths[column, width, at]), int(column), float(place)
 
 
+def broad_valley(axes: Floats) -> float:
+    """The depth of the deepest valley in the two widest windows. Chance digs deep ones in the narrow."""
+    return float(_depths(axes)[0][:, -2:].max())
+
+
 def valley_between(one: Floats, other: Floats) -> float:
     """The depth of the valley between the medians of two sets of points."""
     one, other = np.sort(one), np.sort(other)
