@@ -15,7 +15,8 @@ class Cobweb(ConceptFormer):
     """Learns a hierarchy of concepts one row at a time. A column of a few integers holds values like words.
 
     Args:
-        n_clusters: The clusters that `predict` tells apart. By default, those of the best level.
+        n_clusters: The clusters that `predict` tells apart. By default, the well-separated groups that
+            `fit` found, or else those of the best level.
         max_nodes: The most concepts to keep. By default, what fits in 400 MB.
         acuity: The least deviation that is noticed, for all columns or by name. By default, a quarter of
             each column's.

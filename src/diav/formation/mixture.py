@@ -1,10 +1,13 @@
 """A mixture of probabilistic concepts for a sample of rows, found by splitting, sorting and merging.
 
 Within a component, words are independent and numbers are normal. All components share one covariance, so
-the score does not depend on the columns' scales, and columns that rise together count once. The score is
-the likelihood of the rows with their labels, with the words' probabilities integrated out and BIC's penalty
-for the other parameters: the integrated classification likelihood, ICL. It is not divided by the number of
-components, as category utility is, so it does not prefer two clusters to eight.
+the score does not depend on the columns' scales, and columns that rise together count once.
+
+The score is the integrated completed likelihood, ICL (Biernacki, Celeux and Govaert, 2000), and rows are
+sorted by classification EM (Celeux and Govaert, 1992). Unlike category utility it is not divided by the
+number of components, so it does not prefer two to eight. Ours integrates the words' probabilities exactly
+where the paper has BIC's penalty, charges no column of noise, and visits each number of components by
+merging instead of by a fit of its own.
 """
 
 import math
