@@ -144,6 +144,12 @@ class Attribute:
         kind = self.format.label_type if isinstance(self.format, WordFormat) else ""
         return [*map(_LABEL_TYPES[kind], self.values)]
 
+    def formatted(self, format: CellFormat) -> "Attribute":
+        """The attribute with a format. Its other fields are not checked again, which a wide table would feel."""
+        new = object.__new__(Attribute)
+        vars(new).update({name: vars(self)[name] for name in self.__dataclass_fields__}, format=format)
+        return new
+
     def with_format(self) -> "Attribute":
         """The attribute as it reads a user's table, which for a declared one is by the usual formats."""
         if self.format is not None:

@@ -97,7 +97,7 @@ class Column:
 
     def formatted(self, format: CellFormat | None) -> "Column":
         """The same values, with a note of how they were written."""
-        return self if format is None else Column(replace(self.attribute, format=format), self.data)
+        return self if format is None else Column(self.attribute.formatted(format), self.data)
 
     def numbers(self) -> NDArray[np.float64]:
         """Each row's value as a number, NaN if missing."""

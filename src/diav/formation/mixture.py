@@ -1,10 +1,13 @@
 """A mixture of probabilistic concepts for a sample of rows, found by splitting, sorting and merging.
 
 Within a component, words are independent and numbers are normal. All components share one covariance, so
-the score does not depend on the columns' scales, and columns that rise together count once. The score is
-the likelihood of the rows with their labels, with the words' probabilities integrated out and BIC's penalty
-for the other parameters: the integrated classification likelihood, ICL. It is not divided by the number of
-components, as category utility is, so it does not prefer two clusters to eight.
+the score does not depend on the columns' scales, and columns that rise together count once.
+
+The score is the integrated completed likelihood, ICL (Biernacki, Celeux and Govaert, 2000), and rows are
+sorted by classification EM (Celeux and Govaert, 1992). Unlike category utility it is not divided by the
+number of components, so it does not prefer two to eight. Ours integrates the words' probabilities exactly
+where the paper has BIC's penalty, charges no column of noise, and visits each number of components by
+merging instead of by a fit of its own.
 """
 
 import math
@@ -13,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.formation.sample import RIDGE, Floats, Labels, Sample, renumbered
+from diav.formation.sample import RIDGE, Floats, Labels, Sample, inverse, prepared, renumbered, shrunk
 from diav.formation.valleys import deepest_valley, most_ridged
 from diav.jit.progress import report
 
@@ -28,7 +31,7 @@ SMALLEST_SPLIT = 6
 NARROW = 32
 """Up to so many columns, it is quicker to take powers of their products than to pass over the rows."""
 CLEAR_VALLEY = 3.0
-"""The depth, in standard errors, that noise seldom reaches on any of a table's axes."""
+"""The depth, in standard errors, of a valley that is a better place to cut than the middle."""
 PRIOR = 0.5
 """The rows of the whole sample that are mixed into each component, so that no word is impossible."""
 
@@ -48,7 +51,7 @@ class Mixture(NamedTuple):
 def find_components(sample: Sample) -> Labels:
     """Each row's component. Rounds of splitting too far and merging back go on while the score rises."""
     labels = _sliced(sample)
-    best = score(sample, estimate(sample, labels))
+    best = score(sample, labels)
     for _ in range(ROUNDS):
         report("finding groups")
         pieces = split(sample, labels)
@@ -56,7 +59,7 @@ def find_components(sample: Sample) -> Labels:
             if pieces.max() + 1 < FEWEST_PIECES:
                 pieces = split(sample, pieces)
         found = redistribute(sample, merge(sample, pieces))
-        reached = score(sample, estimate(sample, found))
+        reached = score(sample, found)
         if reached <= best + 1:
             break
         labels, best = found, reached
@@ -66,13 +69,17 @@ def find_components(sample: Sample) -> Labels:
 
 
 def _sliced(sample: Sample) -> Labels:
-    """The groups along the axis with the most valleys. No single cut pays if they are evenly spaced."""
+    """The groups along the column or principal axis with the most valleys.
+
+    If groups are evenly spaced on a line, no single cut pays, so they are cut all at once.
+    """
     if not sample.numbers.size:
         return np.zeros(len(sample.numbers), np.intp)
-    axes = number_axes(sample.numbers)
+    principal_axes = np.linalg.eigh(sample.numbers.T @ sample.numbers)[1]
+    axes = np.hstack([sample.numbers, sample.numbers @ principal_axes])
     column = axes[:, [most_ridged(axes)]]
     slices = ((column[:, 0] - column.min()) * (SLICES / (np.ptp(column) + RIDGE))).astype(np.intp)
-    alone = sample._replace(numbers=column, floors=np.full(1, RIDGE), words=sample.words[:, :0])
+    alone = prepared(column, np.full(1, RIDGE), sample.words[:, :0], np.zeros(0, np.intp))
     found = redistribute(alone, merge(alone, renumbered(np.minimum(slices, SLICES - 1))))
     return redistribute(sample, merge(sample, found))
 
@@ -87,11 +94,8 @@ def estimate(sample: Sample, labels: Labels) -> Mixture:
 
 
 def covariance(sample: Sample, scatter: Floats) -> Floats:
-    """The shared covariance, shrunk toward its diagonal by one row for each column."""
-    rows, width = sample.numbers.shape
-    shrunk = scatter / (rows + width)
-    shrunk.flat[:: width + 1] = np.maximum(scatter.diagonal() / rows, sample.floors)
-    return shrunk
+    """The covariance that components share."""
+    return shrunk(scatter, len(sample.numbers), sample.floors)
 
 
 def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
@@ -102,16 +106,25 @@ def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
     return fit
 
 
-def _penalty(sample: Sample) -> float:
-    return (1 + sample.numbers.shape[1]) * math.log(len(sample.numbers)) / 2
+def _number_fit(sample: Sample, shared: Floats, precision: Floats, components: int) -> float:
+    """The numbers' log-likelihood, less BIC's penalty and what fitting the means takes from the covariance.
 
-
-def score(sample: Sample, mixture: Mixture) -> float:
-    """The log-likelihood of the rows with their labels, less BIC's penalty, up to a constant."""
+    A column is charged no more than it gains, alone or given the others. One that gains less could have
+    one mean for all components, so columns of noise do not hide small groups.
+    """
     rows = len(sample.numbers)
-    volume = np.linalg.slogdet(covariance(sample, mixture.scatter))[1]
-    fit = _word_fit(sample, mixture.sizes, mixture.counts).sum() - rows * volume / 2
-    return float(fit - len(mixture.sizes) * _penalty(sample))
+    charge = ((components - 1) * math.log(rows) + rows * math.log(rows / max(rows - components, 0.5))) / 2
+    ratios = np.maximum(sample.variances / shared.diagonal(), precision.diagonal() / sample.precisions)
+    charges = np.minimum(rows * np.log(ratios) / 2, charge).sum()
+    return float(-rows * np.linalg.slogdet(shared)[1] / 2 - charges - components * math.log(rows) / 2)
+
+
+def score(sample: Sample, labels: Labels) -> float:
+    """The log-likelihood of the rows with their labels, less the penalties, up to a constant."""
+    mixture = estimate(sample, labels)
+    shared = covariance(sample, mixture.scatter)
+    numbers = _number_fit(sample, shared, inverse(shared), len(mixture.sizes))
+    return numbers + float(_word_fit(sample, mixture.sizes, mixture.counts).sum())
 
 
 def log_shares(mixture: Mixture, left_out: int = 0) -> Floats:
@@ -128,7 +141,7 @@ def held_out_fits(sample: Sample, labels: Labels) -> Floats:
     Left in, it would draw the component toward it, and with many columns any two would seem far apart.
     """
     mixture, rows = estimate(sample, labels), np.arange(len(labels))
-    precision = np.linalg.inv(covariance(sample, mixture.scatter))
+    precision = inverse(covariance(sample, mixture.scatter))
     slopes, shares = precision @ mixture.means.T, log_shares(mixture)
     fits: Floats = sample.numbers @ slopes - (mixture.means * slopes.T).sum(1) / 2 + sample.words @ shares.T
     residuals, sizes = sample.numbers - mixture.means[labels], mixture.sizes[labels]
@@ -168,12 +181,13 @@ def split(sample: Sample, labels: Labels) -> Labels:
 
 def _halves(points: Floats, quantities: int) -> NDArray[np.bool_]:
     """Cut at a clear valley among the numbers, which come first, or else across the principal axis."""
+    only_numbers = quantities == points.shape[1]
     if quantities:
-        axes = number_axes(points[:, :quantities])
+        axes = number_axes(points) if only_numbers else points[:, :quantities]
         depth, axis, cut = deepest_valley(axes)
         if depth >= CLEAR_VALLEY:
             return axes[:, axis] > cut
-        if quantities == points.shape[1]:
+        if only_numbers:
             return axes[:, -1] > 0
     return _principal_scores(points - points.mean(0)) > 0
 
@@ -190,11 +204,13 @@ def _principal_scores(points: Floats) -> Floats:
     if points.shape[1] <= NARROW:
         products = points.T @ points
         products /= products.trace() + RIDGE
-        return points @ (np.linalg.matrix_power(products, 16) @ direction)
-    for _ in range(6):
-        direction = points @ direction @ points
-        direction /= math.sqrt(direction @ direction) + RIDGE
-    return points @ direction
+        direction = np.linalg.matrix_power(products, 16) @ direction
+    else:
+        for _ in range(6):
+            direction = points @ direction @ points
+            direction /= math.sqrt(direction @ direction) + RIDGE
+    scores: Floats = points @ direction
+    return scores
 
 
 def merge(sample: Sample, labels: Labels) -> Labels:
@@ -207,12 +223,13 @@ def merge(sample: Sample, labels: Labels) -> Labels:
     owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
     for left in range(len(sizes), 0, -1):
         shared = covariance(sample, scatter)
-        reached = own[alive].sum() - rows * np.linalg.slogdet(shared)[1] / 2 - left * _penalty(sample)
+        precision = inverse(shared)
+        reached = own[alive].sum() + _number_fit(sample, shared, precision, left)
         if reached > best:
             best, best_owners = reached, owners.copy()
         if left == 1:
             break
-        products = means @ np.linalg.solve(shared, means.T)
+        products = means @ precision @ means.T
         distances = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
         weights = sizes[:, None] * sizes / (sizes[:, None] + sizes)
         costs = word_costs + rows * np.log1p(weights * distances / rows) / 2

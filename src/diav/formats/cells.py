@@ -82,6 +82,8 @@ class Cells:
     def take(self, rows: Rows) -> "Cells":
         """The cells of some rows."""
         codes = self.codes[rows]
+        if np.bincount(codes[:LONG], minlength=len(self.items)).all():
+            return replace(self, codes=codes)
         used = np.bincount(codes, minlength=len(self.items)) > 0
         items = [item for item, is_used in zip(self.items, used.tolist(), strict=True) if is_used]
         renumbered = (used.cumsum() - 1).astype(code_type(len(items)))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,15 @@ from diav.formats.number_inference import are_codes, number_format, plain_number
 from diav.formats.typed_columns import declared_column, words_column
 from diav.formats.word_inference import file_words, label_type
 
+if TYPE_CHECKING:
+    from diav.formats.arrow_column import ArrowColumn
+
 _BLANKS = MISSING_WORDS - {"None"}
 _MAY_BE_CODE = re.compile(r" (?:0[0-9]|[+-]?[0-9]{16})")
 _SAMPLE = 200
 """So many cells are enough to tell what most of a column is."""
+_GLANCE = 16
+"""If none of so many is a quantity, most are not."""
 _FEW_STRAYS = 5
 """So few different words among measurements may be remarks on missing ones, however many rows they fill."""
 
@@ -121,10 +126,9 @@ def _words(name: str, field: Field, context: Context) -> Reading:
     return Reading(*file_words(name, field.cells()))
 
 
-def _first_words(field: Field) -> list[str]:
-    return [
-        text for text in cells_in(field.take(slice(_SAMPLE))).texts().items if not means_no_quantity(text)
-    ]
+def _first_words(field: "ArrowColumn", count: int) -> list[str]:
+    """The different cells among the first that are not missing."""
+    return [text for text in dict.fromkeys(field.array[:count].to_pylist()) if text and not means_no_quantity(text)]
 
 
 def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
@@ -133,11 +137,13 @@ def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
         return None
     if isinstance(field, Cells):
         return _plain_cells(name, field, context.decimal) if field.untyped else None
-    first = _first_words(field)
+    first = _first_words(field, _GLANCE)
+    first = first if len(first) > FEW_WHOLE_NUMBERS else _first_words(field, _SAMPLE)
     if len(first) <= FEW_WHOLE_NUMBERS:
         return None
     if split_numeral(first[0]) and (numbers := field.plain_numbers(context.decimal)) is not None:
-        marks = context.decimal if (numbers % 1 > 0).any() else ""
+        has_fractions = context.decimal in "".join(first) or (np.floor(numbers) < numbers).any()
+        marks = context.decimal if has_fractions else ""
         return Reading(with_range(Column.from_numbers(name, numbers), NumberFormat(context.decimal, marks)))
     if (written := split_date(first[0])) and (numbers := field.plain_dates()) is not None:
         column = Column.from_numbers(name, numbers, dated=True)
@@ -164,7 +170,7 @@ def _is_long_id(field: Field) -> bool:
     """Whether a long column of text is an id, as far as that shows without hashing its words."""
     if isinstance(field, Cells | Column) or not field.is_text or len(field) < LONG:
         return False
-    first = _first_words(field)
+    first = _first_words(field, _SAMPLE)
     if len(first) < ids.DISTINCT_SHARE * _SAMPLE or _usual_kind(first) != "words":
         return False
     return field.count_distinct() >= ids.DISTINCT_SHARE * len(field)
@@ -191,9 +197,10 @@ _TESTS: dict[str, Callable[[str], Any]] = {"number": is_number, "date": is_date,
 
 def _usual_kind(texts: Sequence[str]) -> str:
     """What most of some texts are."""
-    if any(map(str.isdigit, "".join(texts))):
+    if re.search(r"\d", "".join(texts)):
+        some = texts[:: len(texts) // _GLANCE + 1]
         for kind, fits in _TESTS.items():
-            if 2 * sum(1 for text in texts if fits(text)) > len(texts):
+            if any(map(fits, some)) and 2 * sum(1 for text in texts if fits(text)) > len(texts):
                 return kind
     return "words"
 

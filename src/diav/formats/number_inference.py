@@ -17,6 +17,8 @@ _MOST_PADDED_LABELS = 60
 """Months, days, hours, minutes and states are padded, and so few values lose little as words."""
 _COMMA_CURRENCIES = ("€", "eur", "r$", "kr", "zł", "kč", "ft", "lei", "tl")
 """Those that are often written with a point between thousands."""
+_ENOUGH_NUMBERS = 10_000
+"""A sample of so many tells how large a column's numbers are."""
 _MARK_TYPES = ("number:point", "number:comma")
 
 
@@ -140,7 +142,7 @@ def _decimal_mark(name: str, cells: Cells, numerals: dict[str, Numeral], usual: 
 
 def with_range(column: Column, format: NumberFormat, any_scale: bool = False) -> Column:
     """The column with a format that knows how large its numbers are, unless they may be on `any_scale`."""
-    numbers = column.data if column.is_numeric else column.value_numbers()
+    numbers = column.data[:: len(column) // _ENOUGH_NUMBERS + 1] if column.is_numeric else column.value_numbers()
     largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
     magnitude = 0.0 if any_scale else 10.0 ** math.ceil(math.log10(min(max(largest, 1), 1e6)))
     is_boolean = column.attribute.values == ("0", "1")

@@ -231,6 +231,8 @@ class Sheet:
             return False
 
     def _context(self, name: str, kept: bool = False) -> Context:
+        if not kept and name not in self.types:
+            return self.context
         return replace(self.context, stated=self.types.get(name, ColumnType()), kept=kept)
 
     def _inferred(self, name: str, kept: bool) -> Reading | str:

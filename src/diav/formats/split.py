@@ -138,7 +138,7 @@ def split(
     from diav.formats.arrow_column import ArrowColumn
 
     try:
-        arrays = _parsed(text, dialect, width)
+        arrays = _parsed(text, dialect, width, has_quotes=bool(dialect.quote and dialect.quote.encode() in data))
     except pa.ArrowInvalid as error:
         deque(of_width(rows(), width), 0)  # pyarrow knows no lines, so `csv` names the one at fault.
         cause = ascii(str(error)[:200])
@@ -168,7 +168,7 @@ def _regular(data: bytes, start: int, dialect: Dialect, trimmed_width: int) -> b
     if dialect.separator == " ":
         spaced = bytes(text).replace(b"\t", b" ")
         text = re.sub(rb"((?<![^ \r\n])%s)|(?<![^\r\n]) +| +(?![^ \r\n])" % quoted, rb"\1", spaced)
-    elif data.find(quote, start) >= 0 and data.find(b" " + quote, start) >= 0:
+    elif data.find(b" " + quote, start, start + _BLOCK) >= 0:  # A habit of typing shows early.
         text = re.sub(rb"(?<![^%s\r\n]) *+(%s)" % (separator, quoted), rb"\1", bytes(text))
     if trimmed_width:
         cell = rb"(?:%s)?+[^%s\r\n]*+" % (quoted, separator)
@@ -183,7 +183,7 @@ def _empty_ending(data: bytes) -> int:
     return max(len(tail) - len(tail.rstrip(b"\r\n")) - 1, 0)
 
 
-def _parsed(text: bytes | memoryview, dialect: Dialect, width: int) -> list[Any]:
+def _parsed(text: bytes | memoryview, dialect: Dialect, width: int, has_quotes: bool) -> list[Any]:
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
@@ -202,7 +202,7 @@ def _parsed(text: bytes | memoryview, dialect: Dialect, width: int) -> list[Any]
             delimiter=dialect.separator,
             quote_char=dialect.quote or False,
             escape_char=dialect.escape or False,
-            newlines_in_values=bool(dialect.quote and re.search(dialect.quote.encode(), text)),
+            newlines_in_values=has_quotes,
             ignore_empty_lines=width > 1,
             invalid_row_handler=skipped_if_blank,
         ),
