@@ -36,12 +36,10 @@ def test_gaps_are_filled_and_nothing_else_changes(cli):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_saving_and_resuming(cli, learner):
-    cli(f"cluster t.csv --learner {learner} --max-nodes 50 --no-target --save h.json")
-    again = cli("cluster t.csv --load h.json --save more.json --json")
     assert "h.json holds rows" in cli(
         f"cluster t.csv --learner {learner} --max-nodes 50 --no-target --save h.json"
     )
-    again = cli("cluster t.csv --load h.json --save h.json --json")
+    again = cli("cluster t.csv --load h.json --save more.json --json")
     assert (again["learner"], again["learned"], again["held_out"]) == (learner, 32, None)
     assert again["holds_rows"]
     Path("one.csv").write_text("colour,size\ngreen,\n")
