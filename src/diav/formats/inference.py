@@ -21,7 +21,7 @@ from diav.formats.cells import LONG, Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.date_inference import clock_format, date_format, with_century
 from diav.formats.number_inference import are_codes, number_format, plain_numbers, with_range
-from diav.formats.typed_columns import declared_column, words_column
+from diav.formats.typed_columns import declared_column, has_zones, words_column
 from diav.formats.word_inference import file_words, label_type
 
 _SAMPLE = 200
@@ -64,7 +64,7 @@ def infer_column(name: str, field: Field, context: Context) -> Reading | None:
         return _words(name, field, context)
     declared = declared_column(name, field)
     if declared is not None and context.stated.kind in ("", _kind_of(declared.attribute)):
-        reading: Reading | None = Reading(with_usual_format(declared))
+        reading: Reading | None = Reading(with_usual_format(declared, has_zones(field)))
     elif declared is None and (plain := _plain_column(name, field, context)) is not None:
         reading = plain
     elif declared is None and may_drop and _is_long_id(field):
@@ -90,7 +90,7 @@ def infer_classes(name: str, field: Field, context: Context) -> Reading:
     return Reading(Column(replace(attribute, format=format), column.data), note)
 
 
-def with_usual_format(column: Column) -> Column:
+def with_usual_format(column: Column, zoned: bool = False) -> Column:
     """A typed column with the format by which text is read in its place."""
     attribute = column.attribute
     if attribute.format is not None:
@@ -98,7 +98,8 @@ def with_usual_format(column: Column) -> Column:
     if attribute.numbers is None:
         return column.formatted(attribute.word_format)
     if attribute.dated:
-        return column.formatted(with_century(DateFormat(forms=("times",)), column))
+        forms = ("times", "zones") if zoned else ("times",)
+        return column.formatted(with_century(DateFormat(forms=forms), column))
     return with_range(column, NumberFormat(marks="."))
 
 

@@ -144,4 +144,6 @@ def with_range(column: Column, format: NumberFormat, any_scale: bool = False) ->
     largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
     magnitude = 0.0 if any_scale else 10.0 ** math.ceil(math.log10(min(max(largest, 1), 1e6)))
     is_boolean = column.attribute.values == ("0", "1")
+    if math.isinf(largest) and "∞" not in format.marks:  # Exported SQL must then look out for `inf`.
+        format = format._replace(marks=format.marks + "∞")
     return column.formatted(format._replace(magnitude=magnitude, boolean=is_boolean))

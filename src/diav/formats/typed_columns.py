@@ -54,6 +54,13 @@ def declared_column(name: str, field: Field) -> Column | None:
     return _from_items(name, field) if isinstance(field, Cells) else _from_arrow(name, field)
 
 
+def has_zones(field: Field) -> bool:
+    """Whether a source declares a time zone for a column's moments."""
+    if isinstance(field, Cells):
+        return any(getattr(item, "tzinfo", None) for item in field.items)
+    return not isinstance(field, Column) and getattr(field.array.type, "tz", None) is not None
+
+
 def words_column(name: str, cells: Cells) -> Column:
     """A column with a word for each different cell."""
     if set(map(type, cells.items)) <= {str, type(None)}:
