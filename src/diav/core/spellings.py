@@ -53,13 +53,15 @@ def _other_spellings(values: Sequence[str], format: WordFormat) -> Iterator[tupl
 
 
 def are_answers(values: Sequence[str]) -> bool:
-    """Whether the values are a yes and a no."""
+    """Whether the values are a yes and a no, or just one of them."""
     return any(_answers(values))
 
 
 def _answers(values: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """If the values are a yes and a no, the other ways to say each."""
+    """If the values are a yes and a no, or just one of them, the other ways to say each."""
     words = [value.strip().lower() for value in values[:3]]
+    if words in (["true"], ["yes"], ["false"], ["no"]):  # A column of ticks, which a database holds as bits.
+        yield from ((0, word) for word in (_YES if words[0] in YES else _NO))
     for yes, no in ((0, 1), (1, 0)) if len(words) == 2 else ():
         if words[yes] in (*_YES, *LOCAL_TRUE) and words[no] in (*_NO, *LOCAL_FALSE):
             # A spreadsheet translates only its own booleans.
