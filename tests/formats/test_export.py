@@ -3,6 +3,7 @@
 import sqlite3
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +79,22 @@ def test_labels_keep_their_type_and_a_model_may_have_no_rules():
     database = sqlite3.connect(":memory:")
     assert database.execute(f"SELECT {model.to_sql()}").fetchone() == (namespace["predict"]({}),) == (7,)
     database.close()
+
+
+@pytest.mark.parametrize("learner", ["aq", "tree"])
+@pytest.mark.parametrize("labels", [(0, 1), (0.5, 1.5), (False, True), ("01", "it's")], ids=str)
+def test_the_command_line_exports_labels_in_their_own_type(cli, learner, labels):
+    Path("t.csv").write_text("x,y\n" + f"a,{labels[0]}\nb,{labels[1]}\n" * 20)
+    cli(f"learn t.csv --learner {learner} --export r.sql --export r.py")
+    namespace = {}
+    exec(Path("r.py").read_text(encoding="utf-8"), namespace)
+    sql = Path("r.sql").read_text(encoding="utf-8")
+    with duckdb.connect() as database:
+        answers = [
+            namespace["predict"]({"x": "b"}),
+            *database.execute(f"SELECT {sql} FROM (SELECT 'b' AS x)").fetchone(),
+        ]
+    assert [*map(repr, answers)] == [repr(labels[1])] * 2
 
 
 def test_the_command_line_exports(cli):

@@ -171,7 +171,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         return export.to_sql(self.model_.as_rules(), labels)
 
     def to_python(self) -> str:
-        """The source of a function `predict(row)` that predicts as this model does, and needs no library."""
+        """The source of a function `predict(row)` that predicts as this model does, without diav."""
         labels = self._plain_labels()
         return export.to_python(self.model_.as_rules(), labels)
 

@@ -80,7 +80,11 @@ def number(column: str, format: NumberFormat) -> str:
     if format.boolean:
         for words, bit in (((*YES, *LOCAL_TRUE), 1), ((*NO, *LOCAL_FALSE), 0)):
             arms.append(f"WHEN {among(f'LOWER({_trimmed(column)})', map(string, words))} THEN {bit}")
-    if format.decimal == "." and format.marks in ("", ".") and not (format.unit or format.trailing_minus):
+    if "∞" in format.marks:  # SQLite would cast `inf` to 0.
+        text = f"REPLACE(LOWER({_text(column)}), '∞', 'inf')"
+        arms.append(f"WHEN {text} LIKE '%-%inf%' THEN -9e999 WHEN {text} LIKE '%inf%' THEN 9e999")
+    is_marked = format.unit or format.trailing_minus or format.marks.strip(".∞")
+    if format.decimal == "." and not is_marked:
         arms.append(_plain_number(column, format))
     else:
         arms += _written_number(column, format)
@@ -98,8 +102,6 @@ def _plain_number(column: str, format: NumberFormat) -> str:
 def _written_number(column: str, format: NumberFormat) -> list[str]:
     plain = {mark: mark.translate(PLAIN_CHARACTERS) for mark in format.marks if mark != "∞"}
     text = _replaced(f"UPPER({_text(column)})", {mark: new for mark, new in plain.items() if new.isdigit()})
-    if "∞" in format.marks:
-        text = _replaced(text, {"INFINITY": "INF", "∞": "INF", "INF": "9E999"})
     marks = {mark: new for mark, new in plain.items() if not new.isdigit()}
     prefixes = dict.fromkeys(f" +-.{format.decimal}{''.join(marks)}{format.unit.upper()}")
     is_number = f"LTRIM({text}, {string(''.join(prefixes))}) BETWEEN '0' AND ':'"

@@ -79,18 +79,23 @@ def _decision(model: RuleSet, tests: list[str], results: list[str]) -> str:
 
 def _tally(model: RuleSet, tests: list[str]) -> str:
     """A subquery for the position of the first class with the most points."""
-    tally = "\n  UNION ALL ".join(
-        f"SELECT {code} AS diav_class, {total} AS diav_points"
-        for code, total in enumerate(_totals(model, tests))
+    totals = _totals(model, tests)
+    points = "".join(f"\n  WHEN {code} THEN {total}" for code, total in enumerate(totals))
+    # DuckDB is many times slower with a query for each class. Only a SELECT names its column portably.
+    classes = "SELECT 0 AS diav_class"
+    if len(totals) > 1:
+        classes += " UNION ALL VALUES " + ", ".join(f"({code})" for code in range(1, len(totals)))
+    return (
+        f"(SELECT diav_class FROM (SELECT diav_class, CASE diav_class{points}\n"
+        f"  END AS diav_points FROM ({classes}) AS diav_classes\n"
+        ") AS diav_tally ORDER BY diav_points DESC, diav_class LIMIT 1)"
     )
-    best = "ORDER BY diav_points DESC, diav_class LIMIT 1"
-    return f"(SELECT diav_class FROM (\n  {tally}\n) AS diav_tally {best})"
 
 
 def _totals(model: RuleSet, tests: list[str]) -> list[str]:
     terms = [[str(start)] for start in model.start or ()]
     for rule, test, code in zip(model.rules, tests, model.rule_classes, strict=False):
-        terms[code].append(f"CASE WHEN {test} THEN {rule.points} ELSE 0 END")
+        terms[code].append(f"CASE WHEN {test}\n    THEN {rule.points} ELSE 0 END")
     return [*map(_sum, terms)]
 
 
