@@ -15,6 +15,7 @@ from diav.core.errors import DiavError, listing
 from diav.core.schema.cells import means_no_quantity
 from diav.core.schema.dates import ClockFormat, DateFormat
 from diav.core.schema.numerals import NumberFormat, split_numeral
+from diav.core.spellings import are_answers
 from diav.core.words import to_number
 from diav.formats.cells import Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
@@ -102,7 +103,8 @@ def _adjusted(attribute: Attribute, context: Context) -> Attribute:
             return attribute
         spellings = tuple(pair for pair in words.spellings if pair[1] != words.other)
         # Whatever would have been taken for another value, or for a missing one, is left to the model.
-        if len(spellings) < len(words.spellings) or words.blank == words.other:
+        gains_spellings = len(spellings) < len(words.spellings) or are_answers(attribute.values[:-1])
+        if gains_spellings or words.blank == words.other:
             return attribute
         return replace(attribute, values=attribute.values[:-1], format=words._replace(other=None))
 
