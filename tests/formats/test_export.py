@@ -1,6 +1,7 @@
 """Every export predicts as the model does, with missing and unseen values and quotes in names."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
@@ -10,6 +11,8 @@ import pytest
 from random_tables import random_table
 
 import diav
+from diav.core.ruleset import RuleSet
+from diav.formats.export import to_sql
 from diav.formats.frames import from_frame
 
 NAMES = {"word": 'the "word"', "real": "it's {real}", "few": "diav_class; --", "flag": "fl\\ag\n"}
@@ -103,3 +106,12 @@ def test_the_command_line_exports(cli):
     assert Path("r.py").read_text().startswith("def predict")
     assert Path("r.csv").read_text().splitlines()[-1].startswith("[],Negative")
     assert ".sql" in cli("learn robots-training.examples --export r.doc", status=2)
+
+
+@pytest.mark.parametrize("start", [(0, 0, 0), (-5, -2, -2), (-1, -4, 0), (3, 7, 7)], ids=str)
+def test_the_first_class_with_the_most_points_wins(start):
+    examples = from_frame({"a": ["x", "y", "z"]}, ["p", "q", "r"])
+    sql = to_sql(RuleSet.measured([], start, examples))
+    for connect in duckdb.connect, sqlite3.connect:
+        with closing(connect(":memory:")) as database:
+            assert database.execute(f"SELECT {sql}").fetchone() == ("pqr"[start.index(max(start))],)

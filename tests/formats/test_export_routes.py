@@ -230,6 +230,16 @@ def test_a_model_that_keeps_only_some_words(name, tmp_path):
             assert_one_answer(replace(model, space=diav.Space((attribute,))), later)
 
 
+@pytest.mark.parametrize("kept", [["no"], ["no", "yes"]], ids=str)
+def test_dropping_words_gives_the_rest_no_new_spellings(kept, tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,y\n" + "no,a\nyes,b\nmaybe,b\nfalse,b\n" * 5)
+    examples = diav.read_table(path)
+    whole = list_of([Condition("x", "=", ("no",))], examples)
+    model = replace(whole, space=diav.Space((examples["x"].attribute.restricted(kept),)))
+    assert model.predict(diav.read_table(path, like=model)).tolist() == whole.predict(examples).tolist()
+    assert_one_answer(model, path)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_learned_models_on_random_tables(seed, tmp_path):
     rng = random.Random(seed)

@@ -32,16 +32,12 @@ def to_sql(model: RuleSet, labels: Sequence[Any] | None = None) -> str:
     ]
     tests = ["\n    AND ".join(premise) or "1 = 1" for premise in premises]
     is_tallied = model.start is not None and len(results) != 2
-    if not aliases and not is_tallied:
-        return _decision(model, tests, results)
-
-    codes = [*map(str, range(len(results)))]
-    winner = _tally(model, tests) if is_tallied else _decision(model, tests, codes)
+    label = _tally(model, tests, results) if is_tallied else _decision(model, tests, results)
     if aliases:
         readings = ",\n    ".join(_reading(attributes[name], alias) for name, alias in aliases.items())
-        winner = f"(SELECT {winner}\n  FROM (SELECT\n    {readings}\n  ) AS diav_times)"
-    arms = [f"WHEN {code} THEN {result}" for code, result in enumerate(results)]
-    return _case(f"CASE {winner}", arms[:-1] or arms, results[-1])
+        label = f"(SELECT {label}\n  FROM (SELECT\n    {readings}\n  ) AS diav_times)"
+    # A subquery is not made the operand of a `CASE`, since DuckDB would run it again for every `WHEN`.
+    return f"CASE WHEN 1 = 1 THEN {label}\nEND" if aliases or is_tallied else label
 
 
 def _aliases(attributes: dict[str, Attribute]) -> dict[str, str]:
@@ -77,16 +73,15 @@ def _decision(model: RuleSet, tests: list[str], results: list[str]) -> str:
     return _case("CASE", arms or [f"WHEN 1 = 1 THEN {default}"], default)
 
 
-def _tally(model: RuleSet, tests: list[str]) -> str:
-    """A subquery for the position of the first class with the most points."""
-    totals = _totals(model, tests)
-    points = "".join(f"\n  WHEN {code} THEN {total}" for code, total in enumerate(totals))
-    # DuckDB is many times slower with a query for each class. Only a SELECT names its column portably.
-    classes = "SELECT 0 AS diav_class"
-    if len(totals) > 1:
-        classes += " UNION ALL VALUES " + ", ".join(f"({code})" for code in range(1, len(totals)))
+def _tally(model: RuleSet, tests: list[str], results: list[str]) -> str:
+    """A subquery for the result of the first class with the most points. SQLite has no `GREATEST`."""
+    points = "".join(f"\n  WHEN {code} THEN {total}" for code, total in enumerate(_totals(model, tests)))
+    # Only a SELECT names its columns alike in every database.
+    classes = f"SELECT 0 AS diav_class, {results[0]} AS diav_label"
+    if rest := [f"({code}, {result})" for code, result in enumerate(results[1:], 1)]:
+        classes += f" UNION ALL VALUES {', '.join(rest)}"
     return (
-        f"(SELECT diav_class FROM (SELECT diav_class, CASE diav_class{points}\n"
+        f"(SELECT diav_label FROM (SELECT diav_class, diav_label, CASE diav_class{points}\n"
         f"  END AS diav_points FROM ({classes}) AS diav_classes\n"
         ") AS diav_tally ORDER BY diav_points DESC, diav_class LIMIT 1)"
     )
