@@ -57,6 +57,25 @@ def test_sql(case):
     database.close()
 
 
+def test_plain_sql(case):
+    model, X, expected = case
+    sql = model.to_sql(plain=True)
+    with closing(sqlite3.connect(":memory:")) as database:
+        X.astype({NAMES["flag"]: str}).to_sql("t", database, index=False)
+        assert [label for (label,) in database.execute(f"SELECT {sql} FROM t")] == expected
+    assert "CAST" not in sql
+
+
+def test_plain_sql_compares_dates_and_times():
+    moments = pd.date_range("2024-01-01", periods=200, freq="317min")
+    X = pd.DataFrame({"day": moments, "clock": moments.time})
+    y = (moments > "2024-01-20") & (moments.hour > 9)
+    sql = diav.AQClassifier(strict=True).fit(X, y).to_sql(plain=True)
+    with duckdb.connect() as database:
+        database.register("X", X)
+        assert [label for (label,) in database.execute(f"SELECT {sql} FROM X").fetchall()] == y.tolist()
+
+
 def test_python(case):
     model, X, expected = case
     namespace = {}

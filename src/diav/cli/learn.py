@@ -60,6 +60,9 @@ def configure(parser: ArgumentParser) -> None:
         help="write the rules as .sql, .py, .csv or .xlsx",
     )
     parser.add_argument(
+        "--plain-sql", action="store_true", help="export SQL for clean, typed columns, which is much shorter"
+    )
+    parser.add_argument(
         "--save-projection",
         metavar="FILE",
         help="write the features that a constructive learner built, for `diav show --project`",
@@ -131,7 +134,7 @@ def run(arguments: Namespace) -> Report:
         model.save_projection(arguments.save_projection)
         lines.append(f"Saved the projection as {arguments.save_projection}.")
     for path, ruleset in exports.items():
-        export(ruleset, path)
+        export(ruleset, path, arguments.plain_sql)
         lines.append(f"Exported the rules to {path}.")
     if picture is not None and arguments.output == STANDARD_INPUT:
         lines.append("\n" + terminal_picture(picture))

@@ -165,10 +165,13 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         if self.model_.holds_rows:
             warnings.warn(f"{path} {HOLDS_ROWS}", UserWarning, stacklevel=2)
 
-    def to_sql(self) -> str:
-        """A SQL `CASE` expression over the columns that predicts as this model does."""
+    def to_sql(self, plain: bool = False) -> str:
+        """A SQL `CASE` expression over the columns that predicts as this model does.
+
+        A `plain` one is short, and runs on any database, but needs typed columns spelled as the rules are.
+        """
         labels = self._plain_labels()
-        return export.to_sql(self.model_.as_rules(), labels)
+        return export.to_sql(self.model_.as_rules(), labels, plain)
 
     def to_python(self) -> str:
         """The source of a function `predict(row)` that predicts as this model does, without diav."""

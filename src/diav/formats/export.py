@@ -32,11 +32,13 @@ def check_export_path(path: FilePath) -> None:
         raise DiavError("its ending names no format for rules. Use .sql, .py, .csv or .xlsx.", str(path))
 
 
-def export(model: RuleSet, path: FilePath) -> None:
+def export(model: RuleSet, path: FilePath, plain_sql: bool = False) -> None:
     """Write the rules as SQL, as Python or as a table, by the path's ending."""
     check_export_path(path)
-    if writer := {".sql": to_sql, ".py": to_python}.get(Path(path).suffix.lower()):
-        write_text(path, writer(model).rstrip() + "\n")
+    ending = Path(path).suffix.lower()
+    if ending in (".sql", ".py"):
+        text = to_sql(model, plain=plain_sql) if ending == ".sql" else to_python(model)
+        write_text(path, text.rstrip() + "\n")
     else:
         from diav.formats.frames import from_frame
         from diav.formats.write import write_table

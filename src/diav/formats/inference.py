@@ -129,7 +129,11 @@ def _words(name: str, field: Field, context: Context) -> Reading:
 
 def _first_words(field: "ArrowColumn", count: int) -> list[str]:
     """The different cells among the first that are not missing."""
-    return [text for text in dict.fromkeys(field.array[:count].to_pylist()) if text and not means_no_quantity(text)]
+    return [
+        text
+        for text in dict.fromkeys(field.array[:count].to_pylist())
+        if text and not means_no_quantity(text)
+    ]
 
 
 def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
@@ -159,7 +163,11 @@ def _plain_cells(name: str, cells: Cells, decimal: str) -> Reading | None:
     if not texts or to_number(texts[0]) is None:
         return None
     whole = " ".join(texts)
-    if (decimal != "." and "." in whole) or _MAY_BE_CODE.search(f" {whole}") or (plain := plain_numbers(texts)) is None:
+    if (
+        (decimal != "." and "." in whole)
+        or _MAY_BE_CODE.search(f" {whole}")
+        or (plain := plain_numbers(texts)) is None
+    ):
         return None
     format = NumberFormat(decimal, "." if "." in whole else "")
     numbers = np.full(len(cells.items) + 1, np.nan)

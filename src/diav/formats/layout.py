@@ -42,7 +42,9 @@ class Layout:
     """The line of the header or, without one, of the first row of data."""
 
 
-def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True, is_text: bool = True) -> Layout:
+def find_layout(
+    sample: Sequence[Row], hints: Hints, usually_headed: bool = True, is_text: bool = True
+) -> Layout:
     """The layout that a page's first rows suggest. Unless it `is_text`, their cells have types."""
     if not sample:
         raise DiavError("the file is empty. Give a table with a row for each example.")
@@ -61,7 +63,9 @@ def find_layout(sample: Sequence[Row], hints: Hints, usually_headed: bool = True
     while width > 1 and not rows[top][width - 1] and rows[start:] and len(rows[start]) < width:
         width -= 1
     body = zip_longest(*(cells for _, cells in sample[start : start + 50]), fillvalue="")
-    decimal = proven_decimal(column if is_text else [cell for cell in column if type(cell) is str] for column in body)
+    decimal = proven_decimal(
+        column if is_text else [cell for cell in column if type(cell) is str] for column in body
+    )
     header = rows[top][:width] if headed else None
     return Layout(start, width, header, units, decimal, tuple(notes), sample[top][0])
 

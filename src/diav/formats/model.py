@@ -1,6 +1,7 @@
 """Saved models: versioned JSON that holds rules as text, or any other model's state."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from diav.core.attribute import Attribute, Kind
-from diav.core.errors import located
+from diav.core.errors import DiavError, located
 from diav.core.examples import Origin
 from diav.core.model import Model
 from diav.core.notation import parse_rule
@@ -52,6 +53,9 @@ class SavedModel:
 
 def write_model(saved: SavedModel, path: FilePath) -> None:
     """Save a model, with only the columns and values that it uses, and never a path."""
+    source = saved.model.origin.source
+    if source and os.path.isfile(source) and os.path.isfile(path) and os.path.samefile(source, path):
+        raise DiavError("the model was learned from that file. Choose another path.", os.fspath(path))
     write_text(path, model_text(saved))
 
 

@@ -142,7 +142,9 @@ def _decimal_mark(name: str, cells: Cells, numerals: dict[str, Numeral], usual: 
 
 def with_range(column: Column, format: NumberFormat, any_scale: bool = False) -> Column:
     """The column with a format that knows how large its numbers are, unless they may be on `any_scale`."""
-    numbers = column.data[:: len(column) // _ENOUGH_NUMBERS + 1] if column.is_numeric else column.value_numbers()
+    numbers = (
+        column.data[:: len(column) // _ENOUGH_NUMBERS + 1] if column.is_numeric else column.value_numbers()
+    )
     largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
     magnitude = 0.0 if any_scale else 10.0 ** math.ceil(math.log10(min(max(largest, 1), 1e6)))
     is_boolean = column.attribute.values == ("0", "1")

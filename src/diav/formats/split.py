@@ -138,7 +138,9 @@ def split(
     from diav.formats.arrow_column import ArrowColumn
 
     try:
-        arrays = _parsed(text, dialect, width, has_quotes=bool(dialect.quote and dialect.quote.encode() in data))
+        arrays = _parsed(
+            text, dialect, width, has_quotes=bool(dialect.quote and dialect.quote.encode() in data)
+        )
     except pa.ArrowInvalid as error:
         deque(of_width(rows(), width), 0)  # pyarrow knows no lines, so `csv` names the one at fault.
         cause = ascii(str(error)[:200])

@@ -21,13 +21,17 @@ _MOST_TERMS = 100
 _EXACT_DIGITS = 15
 
 
-def to_sql(model: RuleSet, labels: Sequence[Any] | None = None) -> str:
-    """A `CASE` expression that gives a row's class, or that class's entry in `labels`."""
+def to_sql(model: RuleSet, labels: Sequence[Any] | None = None, plain: bool = False) -> str:
+    """A `CASE` expression that gives a row's class, or that class's entry in `labels`.
+
+    A `plain` one compares the columns as they are, so they must be typed, and spelled as the rules are.
+    """
     results = [*map(_label, labels or model.target.typed_values)]
     attributes = tested_attributes(model)
-    aliases = _aliases(attributes)
+    aliases = {} if plain else _aliases(attributes)
+    test = _plain_test if plain else partial(_test, aliases=aliases)
     premises = [
-        [_test(condition, attributes[condition.attribute], aliases) for condition in rule.conditions]
+        [test(condition, attributes[condition.attribute]) for condition in rule.conditions]
         for rule in model.rules
     ]
     tests = ["\n    AND ".join(premise) or "1 = 1" for premise in premises]
@@ -130,6 +134,27 @@ def _test(condition: Condition, attribute: Attribute, aliases: dict[str, str]) -
     return f"COALESCE({test}, TRUE)" if condition.missing else test
 
 
+def _plain_test(condition: Condition, attribute: Attribute) -> str:
+    column = identifier(attribute.name)
+    if attribute.numbers is None:
+        listed, negated = word_test(condition, attribute)
+        null_passes = (attribute.word_format.blank in listed) != negated
+        words = [string(value) for value in listed if value is not None]
+        test = among(column, words, negated) if words else None
+    else:
+        condition = quantity_test(condition, attribute)
+        null_passes, negated = condition.missing, condition.relation == "<>"
+        if not condition.values:
+            test = None
+        elif attribute.dated:
+            test = _date_comparison(column, condition)
+        else:
+            test = _comparison(column, condition, _number if attribute.scale is float else _time)
+    if test is None:
+        return _null_test(column, null_passes, negated)
+    return f"({test} OR {column} IS NULL)" if null_passes else test
+
+
 def _null_test(value: str, null_passes: bool, others_pass: bool) -> str:
     if null_passes == others_pass:
         return "1 = 1" if null_passes else "1 = 0"
@@ -169,6 +194,10 @@ def _iso(seconds: float, after: bool = False) -> str:
 
 def _seconds(attribute: Attribute, seconds: float) -> str:
     return f"{_number(seconds)} /* {quantity_text(attribute.scale(seconds))} */"
+
+
+def _time(seconds: float) -> str:
+    return string(f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60 // 1:02.0f}")
 
 
 def _number(number: float) -> str:
