@@ -145,7 +145,7 @@ class Attribute:
         return [*map(_LABEL_TYPES[kind], self.values)]
 
     def formatted(self, format: CellFormat) -> "Attribute":
-        """The attribute with a format. Its other fields are not checked again, which a wide table would feel."""
+        """The attribute with a format. For speed, its other fields are not checked again."""
         new = object.__new__(Attribute)
         vars(new).update({name: vars(self)[name] for name in self.__dataclass_fields__}, format=format)
         return new

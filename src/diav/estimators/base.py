@@ -28,11 +28,12 @@ from diav.formats.frames import (
     column_names,
     frame_sheet,
     from_frame,
+    library_of,
     named_series,
     training_rows,
 )
 from diav.formats.model import HOLDS_ROWS, SavedModel, write_model
-from diav.formats.prediction import rows_to_predict
+from diav.formats.prediction import refuse_lost_words, rows_to_predict
 from diav.formats.word_inference import label_type
 from diav.jit.jobs import using_jobs
 
@@ -205,7 +206,10 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         # If one is absent, the message lists all that there are.
         kept = range(len(names)) if None in needed else set(needed)
         sheet = frame_sheet({name: series[at] for at, name in enumerate(names) if at in kept})
-        return rows_to_predict(sheet, self.model_, attributes)
+        examples = rows_to_predict(sheet, self.model_, attributes)
+        if library_of(X) == "pandas":
+            refuse_lost_words(sheet, self.model_, examples)
+        return examples
 
     def _names(self, given: Sequence[str], named: bool) -> Sequence[str]:
         """A table's own names if the model can go by them, and else the model's, by position."""

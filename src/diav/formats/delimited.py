@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 from diav.core.errors import DiavError
+from diav.core.words import Vocabulary
 from diav.formats.cells import Cells, unguarded
 from diav.formats.inference import Context
 from diav.formats.layout import Layout, find_layout, sheet_from
@@ -25,7 +26,9 @@ def read_delimited(data: bytes, hints: Hints, ending: str = "") -> Sheet:
     # A long preamble would fill the sample. Its last line stays, since it may be the header.
     if preamble := re.match(rb"(?:#[# \t\r].*\n|#\n){30,}+(?=.)", data):
         first_line = preamble[0].count(b"\n")
-    separator = hints.separator or (announced[1].decode() if announced else _separator(data, first_line))
+    separator = hints.separator or (
+        announced[1].decode() if announced else _separator(data, first_line, hints.needed)
+    )
     if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
         raise DiavError(f"{separator!r} cannot separate cells. Give one character, such as ; or a tab.")
     dialect = Dialect(separator)
@@ -66,16 +69,29 @@ def _context(proven_decimal: str | None, separator: str) -> Context:
     return Context(decimal="" if separator == ";" or proven_decimal else ".")
 
 
-def _separator(data: bytes, first_line: int) -> str:
-    """The separator that splits most of the first rows alike."""
+def _separator(data: bytes, first_line: int, needed: Sequence[str]) -> str:
+    """The separator under which a header has the needed names, or else that splits most rows alike."""
     start = line_start(data, first_line)
     data = data[start : start + LONGEST_LINE] if start else data
+    widths = {separator: _header_width(data, separator, needed) for separator in ",;\t|" if needed}
+    if any(widths.values()):
+        return max(widths, key=widths.__getitem__)
     # Commas and spaces are common inside cells, so they lose ties.
     shares = {separator: _regularity(data, separator) for separator in "\t;,|"}
     best = max(shares, key=shares.__getitem__)
     if shares[best] < 0.5 and _regularity(data, " ") > max(0.5, 2 * shares[best]):
         return " "
     return best if shares[best] else ","
+
+
+def _header_width(data: bytes, separator: str, needed: Sequence[str]) -> int:
+    """The width of the widest of the first rows that have some names, or 0."""
+    width = 0
+    with suppress(DiavError):
+        for _, cells in islice(rows_of(data, Dialect(separator)), 10):
+            if None not in map(Vocabulary(cells).find, needed):
+                width = max(width, len(cells))
+    return width
 
 
 def _regularity(data: bytes, separator: str) -> float:

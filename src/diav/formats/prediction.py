@@ -8,8 +8,10 @@ from diav.core.column import Column
 from diav.core.errors import DiavError, located
 from diav.core.examples import Examples
 from diav.core.model import Model
+from diav.core.schema.cells import is_missing
 from diav.core.space import Space
 from diav.core.words import Vocabulary
+from diav.formats.cells import cells_in
 from diav.formats.known_columns import refuse_wrong_column
 from diav.formats.sheet import Sheet
 
@@ -33,26 +35,28 @@ def rows_to_predict(sheet: Sheet, model: Model, wanted: Space | None = None) -> 
         for attribute in model.tested:
             if (at := vocabulary.find(attribute.name)) is not None:
                 refuse_wrong_column(attribute, examples[names[at]])
-        if sheet.context.typed:
-            _refuse_lost_words(model, examples)
     return examples
 
 
-def _refuse_lost_words(model: Model, examples: Examples) -> None:
-    """pandas reads `None` and `NA` as NaN. If a file had them as values, a gap in a frame could be either."""
+def refuse_lost_words(sheet: Sheet, model: Model, examples: Examples) -> None:
+    """pandas reads `None` and `NA` as NaN. If training had those and gaps too, a NaN could be either."""
+    names = list(sheet.fields)
     for at, attribute in enumerate(model.tested):
         format = attribute.word_format
         if attribute.numbers is not None or not format.lost_in_pandas or format.blank is not None:
             continue
-        examples = examples.like(model.tested.attributes)
-        rows = np.flatnonzero(examples.columns[at].gaps())
-        gaps = examples.take(rows)
-        for word in format.lost_in_pandas if len(rows) else ():
+        tested = examples.like(model.tested.attributes)
+        cells = cells_in(sheet.fields[names[Vocabulary(names).find(attribute.name) or 0]])
+        rows = np.flatnonzero(np.array([*map(is_missing, cells.items)])[cells.codes])
+        gaps = tested.take(rows)
+        for word in format.lost_in_pandas:
+            if not len(rows) or cells.may_hold(word).any():
+                continue
             filled = Column.from_words(attribute.name, [word] * len(rows)).like(attribute)
             other = replace(gaps, columns=(*gaps.columns[:at], filled, *gaps.columns[at + 1 :]))
             if (differs := model.predict_codes(gaps) != model.predict_codes(other)).any():
                 raise DiavError(
                     f"row {rows[differs.argmax()] + 1} has no {attribute.name!r}, and its answer would "
                     f"differ if that was {word!r}, which pandas reads as missing. "
-                    'Read the file with keep_default_na=False, and give a missing value as "".'
+                    'Read the file with keep_default_na=False, or give a missing value as "".'
                 )
