@@ -52,6 +52,7 @@ nav:
   - Tables and rules:
       - rules.md
       - tables.md
+      - columns.md
       - notation.md
       - testing.md
       - auditing.md
