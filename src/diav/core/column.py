@@ -138,7 +138,13 @@ class Column:
         """The column as a known attribute reads it, in its spelling and order. Unseen words come last."""
         own = self.attribute
         if attribute.numbers is None:
-            return self._as_words(attribute)
+            was_read = (
+                own.format is not None and own.format is attribute.format and own.name == attribute.name
+            )
+            extends = (
+                own.values[: len(attribute.values)] == attribute.values and not attribute.word_format.other
+            )
+            return self if was_read and extends else self._as_words(attribute)
         if own.numbers is None or own.scale is not attribute.scale:
             if self.is_numeric and own.scale is float and attribute.scale is Clock:  # Durations are seconds.
                 return Column.from_numbers(attribute.name, self.data // 1, format=attribute.quantity_format)

@@ -101,6 +101,13 @@ class ArrowColumn:
             else Cells(values.to_pylist(), codes, self.untyped)
         )
 
+    def letters(self) -> str:
+        """The different bytes of its text, each as a character."""
+        seen = np.zeros(256, bool)
+        for bounds, data in map(arrow.text_buffers, self._pieces()):
+            seen |= np.bincount(data[bounds[0] : bounds[-1]], minlength=256) > 0
+        return np.flatnonzero(seen).astype(np.uint8).tobytes().decode("latin-1")
+
     def may_hold(self, word: str) -> NDArray[np.bool_]:
         """The rows of text that could hold a word, going by their last byte, which is quick to look at."""
         ending = word.encode()[-1:] or b"\xa0"  # A no-break space ends in that byte.

@@ -40,7 +40,8 @@ _FORMATS: dict[str, Any] = {
 def attribute_entry(attribute: Attribute) -> dict[str, Any]:
     """An attribute as JSON."""
     levels = {"cuts": attribute.cuts} if attribute.kind is Kind.NUMERIC else {"values": attribute.values}
-    entry = {"name": attribute.name, "kind": attribute.kind.value, **levels, "missing": attribute.missing}
+    entry: dict[str, Any] = {"name": attribute.name, "kind": attribute.kind.value, **levels}
+    entry["missing"] = attribute.missing
     if attribute.dated:
         entry["dated"] = True
     if attribute.format is not None:

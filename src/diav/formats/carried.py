@@ -3,15 +3,15 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from diav.core.column import Column
+from diav.core.column import Column, distinct_numbers
 from diav.formats.cells import BLANK, Cells, Field, cells_in
 from diav.formats.typed_columns import declared_column
 from diav.formats.word_inference import in_natural_order
 
-_PLAIN_NUMERAL = r"^(-?(0|[1-9][0-9]*)(\.[0-9]+)?)?$"
-_EXACT_DIGITS = 15
-"""A float holds any numeral of so many digits."""
+_FLOAT_DIGITS = 17
+"""A program that prints a float writes no more, after any zeros."""
 
 
 def with_plain_numbers(field: Field) -> Field:
@@ -21,40 +21,33 @@ def with_plain_numbers(field: Field) -> Field:
     """
     if isinstance(field, Column) or not field.untyped:
         return field
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     from diav.formats import arrow
     from diav.formats.arrow_column import ArrowColumn
 
-    texts = arrow.from_words(field.items) if isinstance(field, Cells) else field.array
-    if not pc.all(pc.match_substring_regex(texts, _PLAIN_NUMERAL)).as_py():
+    texts = ArrowColumn(arrow.from_words(field.items)) if isinstance(field, Cells) else field
+    letters = texts.letters()
+    if not letters or letters.strip("0123456789.-") or (numbers := texts.plain_numbers(".")) is None:
         return field
-    lengths = pc.binary_length(texts)
-    if not (longest := pc.max(lengths).as_py()):
+    lengths = np.concatenate([np.diff(arrow.text_buffers(part)[0]) for part in arrow.chunks_of(texts.array)])
+    gaps = np.isnan(numbers)
+    if (gaps != (lengths == 0)).any() or _lose_digits(texts, lengths):
         return field
-    known = pc.if_else(lengths.cast(pa.bool_()), texts, pa.nulls(len(texts), texts.type))
-    has_fractions = pc.any(pc.match_substring(texts, ".")).as_py()
-    if longest > _EXACT_DIGITS and not has_fractions:
-        return field
-    numbers = known.cast(pa.float64() if has_fractions else pa.int64())
-    if has_fractions and not _are_faithful(known, numbers, longest):
-        return field
-    return ArrowColumn(numbers.take(arrow.from_numpy(field.codes)) if isinstance(field, Cells) else numbers)
+    if isinstance(field, Cells):
+        if len(distinct_numbers(numbers)) < np.count_nonzero(~gaps):
+            return field
+        numbers, gaps = numbers[field.codes], gaps[field.codes]
+    values = numbers if "." in letters else np.where(gaps, 0, numbers).astype(np.int64)
+    return ArrowColumn(arrow.from_numpy(values, gaps=gaps))
 
 
-def _are_faithful(texts: Any, numbers: Any, longest: int) -> bool:
-    """Whether floats hold every digit of some numerals, and tell the different ones apart."""
+def _lose_digits(texts: Any, lengths: NDArray[Any]) -> bool:
+    """Whether some numerals have more digits than a float holds."""
     import pyarrow.compute as pc
 
-    if longest > _EXACT_DIGITS + 1:
-        long = pc.match_substring_regex(texts, f".{{{_EXACT_DIGITS + 2}}}")
-        # A program that prints floats writes up to 17 digits, after any zeros.
-        if pc.any(pc.match_substring_regex(texts.filter(long), r"[1-9](\.?[0-9]){16}.*[1-9]")).as_py():
-            return False
-    if not pc.any(pc.match_substring_regex(texts, r"\.[0-9]*0$")).as_py():
-        return True
-    return bool(pc.count_distinct(texts) == pc.count_distinct(numbers))
+    long = texts.take(np.flatnonzero(lengths > _FLOAT_DIGITS)).array
+    return bool(
+        pc.any(pc.match_substring_regex(long, rf"[1-9](\.?[0-9]){{{_FLOAT_DIGITS - 1}}}.*[1-9]")).as_py()
+    )
 
 
 def as_written(name: str, field: Field) -> Column:

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from diav.core.column import Column
 from diav.formats.cells import Cells, Field, is_formula
 from diav.formats.join import joined_rows
@@ -66,10 +64,7 @@ def _arrow_texts(field: "ArrowColumn", special: str) -> "ArrowColumn | None":
     if not field.is_text:
         return replace(field, array=texts)
 
-    seen = np.zeros(256, bool)
-    for bounds, data in map(arrow.text_buffers, arrow.chunks_of(texts)):
-        seen |= np.bincount(data[bounds[0] : bounds[-1]], minlength=256) > 0
-    letters = np.flatnonzero(seen).astype(np.uint8).tobytes().decode("latin-1")
+    letters = replace(field, array=texts).letters()
     if re.search("[=@(|!]" if field.untyped else "[-+=@]", letters):
         suspects = pc.match_substring_regex(texts, f"(?s){_RUNS}" if field.untyped else r"^['\s]*[-+=@]")
         if pc.any(suspects).as_py():

@@ -16,7 +16,7 @@ from diav.core.attribute import Attribute, Kind, QuantityFormat
 from diav.core.column import FEW_WHOLE_NUMBERS, Column, quantities_at, read_cells
 from diav.core.errors import listing
 from diav.core.schema.cells import MISSING_WORDS, NAMED_MISSING, cell_text, is_missing, means_no_quantity
-from diav.core.schema.dates import DateFormat, split_clock, split_date
+from diav.core.schema.dates import MONTHS, DateFormat, split_clock, split_date
 from diav.core.schema.numerals import NumberFormat, split_numeral
 from diav.core.words import to_number
 from diav.formats import ids
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 _BLANKS = MISSING_WORDS - {"None"}
 _MAY_BE_CODE = re.compile(r" (?:0[0-9]|[+-]?[0-9]{16})")
+_START_OF_QUANTITY = re.compile(
+    rf"^\W*(?:\d|∞|[a-z]{{1,3}}[^a-z]|inf|{'|'.join(MONTHS)}|mon|tue|wed|thu|fri|sat|sun)", re.MULTILINE
+)
 _SAMPLE = 200
 """So many cells are enough to tell what most of a column is."""
 _GLANCE = 16
@@ -214,8 +217,18 @@ def _usual_kind(texts: Sequence[str]) -> str:
     return "words"
 
 
+def _are_plainly_words(items: Sequence[Any]) -> bool:
+    """Whether some cells are text, none of which starts as a number, a date or a time could."""
+    if not set(map(type, items)) <= {str, type(None)}:
+        return False
+    whole = "\n".join(filter(None, items)).lower()
+    return not (re.search(r"\d|inf|∞", whole) and _START_OF_QUANTITY.search(whole))
+
+
 def _from_cells(name: str, cells: Cells, context: Context) -> Reading | None:
     stated = context.stated
+    if not stated.kind and _are_plainly_words(cells.items[:_SAMPLE]):
+        return _words(name, cells, context)
     known = [item for item in cells.items if not is_missing(item) and not _is_missing_text(item)]
     texts = [item for item in known if isinstance(item, str)]
     plain = plain_numbers(texts) if len(texts) == len(known) and stated.kind in ("", "number") else None

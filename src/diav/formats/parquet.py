@@ -123,7 +123,9 @@ def write_parquet(sheet: Sheet, file: BinaryIO) -> None:
 
     A column that came from Parquet keeps its very type.
     """
-    declarations, arrays = zip(*map(_declared, sheet.fields, sheet.fields.values()), strict=True)
+    declarations, arrays = zip(
+        *parallel_map(_declared, sheet.fields.items(), len(sheet) >= 8 * LONG), strict=True
+    )
     table = pa.Table.from_arrays(list(arrays), schema=pa.schema(declarations, sheet.metadata))
     step = max(10_000, 8 * _CELLS_AT_ONCE // len(arrays))
     words = [own.name for own in declarations if not pa.types.is_floating(own.type)]
@@ -133,9 +135,9 @@ def write_parquet(sheet: Sheet, file: BinaryIO) -> None:
             writer.write_table(table.slice(start, step))
 
 
-def _declared(name: str, field: Field) -> tuple[Any, Any]:
+def _declared(named: tuple[str, Field]) -> tuple[Any, Any]:
     """A field's Arrow declaration and its array."""
-    field = with_plain_numbers(field)
+    name, field = named[0], with_plain_numbers(named[1])
     if isinstance(field, ArrowColumn) and field.declaration is not None:
         return field.declaration.with_name(name), field.array.cast(field.declaration.type)
     if isinstance(field, ArrowColumn):

@@ -242,7 +242,7 @@ class Sheet:
             return "id"
         column, format = reading.column, reading.column.attribute.format
         if not kept and name not in self.types:
-            if column.attribute.missing and column.gaps().all():
+            if column.attribute.missing and column.take(slice(100)).gaps().all() and column.gaps().all():
                 return "empty"
             # A frame's `range(100)` is as often a measurement that somebody made up.
             if (self.origin.source or ids.is_code_name(name)) and ids.counts_rows(column):

@@ -25,6 +25,8 @@ LONGEST_LINE = 50_000_000
 LINE_END = re.compile(rb"\r\n?|\n")
 SHORT_TEXT = 100_000
 """Up to so many bytes, splitting text in Python is quicker than importing pyarrow."""
+_FEW_ROWS = 200
+"""So few cells are converted more quickly in Python than in Arrow."""
 _BLOCK = 4 << 20
 _CELLS_AT_ONCE = 100_000
 _END = "\ufdd0"
@@ -150,8 +152,10 @@ def split(
 
     def column(at: int) -> Written:
         """Measurements, times and ids hardly repeat, so hashing a long column of them would be wasted."""
-        distinct = {cells[at] for _, cells in sample if at < len(cells)}
         written = ArrowColumn(arrays[at], untyped=True)
+        if len(written) <= _FEW_ROWS:
+            return written.cells()
+        distinct = {cells[at] for _, cells in sample if at < len(cells)}
         repeats = len(distinct) <= max(FEW_WHOLE_NUMBERS + 2, len(sample) // 2)
         return written.hashed() if repeats else written
 
