@@ -181,7 +181,9 @@ class Sheet:
                     *self.origin.notes,
                     *(f"{name!r} {note}" for name, (_, note) in readings.items() if note),
                 ),
-                stated=tuple(self.types),
+                stated=tuple(
+                    name for name, own in self.types.items() if name != chosen or own.kind == "words"
+                ),
                 attributes=tuple(reading.column.attribute for reading in readings.values()),
             )
             by_name = {column.name: column for column in columns}
