@@ -15,6 +15,7 @@ from diav.core.examples import Examples
 from diav.core.grid import Axis
 from diav.core.model import Model
 from diav.core.ruleset import RuleSet
+from diav.core.schema.dates import DateFormat
 from diav.core.space import Space
 from diav.draw import selection
 from diav.draw.arrange import arrangement, class_shares
@@ -135,6 +136,9 @@ class Whole(Diagram):
 def _conformed(examples: Examples, model: Model) -> Examples:
     """The examples in the model's spelling and order, which may not be those it learned from."""
     known = [a for a in model.space if a.name in examples.space or a.name in model.tested]
+    # A scikit-learn model of format version 1 holds dates as digits, but they are drawn as dates.
+    dates = {a.name: a for a in examples.space if a.dated}
+    known = [dates.get(a.name, a) if isinstance(a.format, DateFormat) and not a.dated else a for a in known]
     with located(examples.origin.source):
         examples = examples.like(known)
     return (
