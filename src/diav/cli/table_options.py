@@ -30,7 +30,13 @@ def add_file_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--separator", metavar="CHAR", help="the character between cells")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
-    group.add_argument(
+    add_type_option(group)
+    group.add_argument("--sheet", help="the sheet of a workbook, by name or position")
+
+
+def add_type_option(parser: "_ActionsContainer") -> None:
+    """The option that states a column's type."""
+    parser.add_argument(
         "--type",
         dest="types",
         metavar="COLUMN=TYPE",
@@ -38,15 +44,19 @@ def add_file_options(parser: ArgumentParser) -> None:
         default=[],
         help=f"a column's type: {', '.join(TYPES)}",
     )
-    group.add_argument("--sheet", help="the sheet of a workbook, by name or position")
 
 
 def file_options(arguments: Namespace) -> dict[str, Any]:
     """Those options as arguments of `read_table`."""
     options = {name: getattr(arguments, name) for name in ("header", "separator", "decimal", "sheet")}
+    return options | {"types": stated_types(arguments)}
+
+
+def stated_types(arguments: Namespace) -> dict[str, str]:
+    """Each column that --type names, with its type."""
     if malformed := [text for text in arguments.types if "=" not in text]:
         raise DiavError(f"--type {malformed[0]} names no type. Write it as COLUMN=TYPE, such as zip=words.")
-    return options | {"types": dict(text.rsplit("=", 1) for text in arguments.types)}
+    return dict(text.rsplit("=", 1) for text in arguments.types)
 
 
 def add_table_options(parser: ArgumentParser, target: str = "the class") -> None:
