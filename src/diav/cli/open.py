@@ -6,6 +6,7 @@ The same command reopens the work where it stopped. Ctrl-C stops the server.
 examples:
   diav open
   diav open table.csv
+  diav open table.csv --type zip=words
   diav open robots.rs robots-training.examples robots-target.rules
 """
 
@@ -15,6 +16,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from diav.cli.output import Report, print_report
+from diav.cli.table_options import add_type_option, stated_types
 from diav.core.errors import located
 from diav.formats.files import read_bytes
 
@@ -22,6 +24,7 @@ from diav.formats.files import read_bytes
 def configure(parser: ArgumentParser) -> None:
     """Add the command's options."""
     parser.add_argument("files", metavar="FILE", nargs="*", help="a file to open")
+    add_type_option(parser)
     parser.add_argument("--port", type=int, default=0, metavar="N", help="the port (default: any free one)")
     parser.add_argument("--no-browser", dest="browser", action="store_false", help="just print the address")
     parser.add_argument("--fresh", action="store_true", help="do not reopen earlier work")
@@ -57,7 +60,8 @@ def run(arguments: Namespace) -> Report:
     from diav.workbench.workspace import File
 
     files = [File(path.name, read_bytes(path)) for path in with_partners(arguments.files)]
-    session = Session(files, Autosave(files), arguments.fresh)
+    types = stated_types(arguments)
+    session = Session(files, Autosave(files, types=types), arguments.fresh, types)
     server = Server(session, arguments.port)
     lines = [f"The workbench is at {server.address}", *session.state["notices"], "Ctrl-C stops it."]
     print_report(Report(lines, {"address": server.address, "port": server.port}), arguments.json)

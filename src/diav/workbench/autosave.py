@@ -6,7 +6,7 @@ it writes, and one that resumes nothing takes a new folder, so none writes over 
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -24,12 +24,14 @@ _SAVED = "workspace.json"
 
 
 class Autosave:
-    """The saved work of one server that was started on some files."""
+    """The saved work of one server that was started on some files, with `types` for some columns."""
 
-    def __init__(self, files: Sequence[File], root: Path | None = None) -> None:
+    def __init__(
+        self, files: Sequence[File], root: Path | None = None, types: Mapping[str, str] | None = None
+    ) -> None:
         self.root = root or user_state_path("diav", appauthor=False) / "workbench"
-        named = repr([(file.name, file.digest) for file in files])
-        self._key = sha256(named.encode()).hexdigest()[:16] if files else "any"
+        named = repr([*((file.name, file.digest) for file in files), *sorted((types or {}).items())])
+        self._key = sha256(named.encode()).hexdigest()[:16] if files or types else "any"
         self._folder: Path | None = None
         self._lock: FileLock | None = None
 

@@ -1,16 +1,12 @@
 """The space, examples, concepts and model that a workspace describes, each computed once."""
 
-import re
+import json
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import GenericAlias
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from diav import registry
 from diav.core.concept import Concept
@@ -23,11 +19,10 @@ from diav.formats.manual_examples import parse_examples
 from diav.formats.manual_space import parse_space
 from diav.formats.model import SavedModel, model_text, parse_model
 from diav.formats.text import plain_text
+from diav.workbench import reading
 from diav.workbench.typed import typed
+from diav.workbench.wording import page_message
 from diav.workbench.workspace import Data, File, Kept, ModelSource, Workspace
-
-if TYPE_CHECKING:
-    from diav.formats.sheet import Sheet
 
 
 class Learned(NamedTuple):
@@ -38,38 +33,11 @@ class Learned(NamedTuple):
     error: str | None = None
 
 
-@contextmanager
-def staged(file: File, names: File | None = None) -> Iterator[Path]:
-    """A path for a file in an empty private folder, where a reader can find no sibling but `names`."""
-    ending = re.search(r"\.[A-Za-z0-9-]{1,12}\Z", file.name)
-    with TemporaryDirectory(prefix="diav-") as folder:
-        path = Path(folder, "table" + (ending.group() if ending else ""))
-        if names is not None:
-            path.with_suffix(".names").write_bytes(names.data)
-        try:
-            yield path
-        except DiavError as error:
-            error.source = file.name
-            raise
-
-
-@lru_cache(2)
-def sheet_of(file: File, names: File | None) -> "Sheet":
-    """Every column of a table."""
-    from diav.formats.table import read_sheet
-
-    with staged(file, names) as path:
-        sheet = read_sheet(path, data=file.data)
-    name = file.name.rsplit(".", 1)[0] if sheet.name == path.stem else sheet.name
-    return replace(sheet, name=name, origin=replace(sheet.origin, source=file.name))
-
-
 @lru_cache(4)
 def examples_of(data: Data) -> Examples | None:
     """The examples, if there are any."""
-    if (table := data.table) is not None:
-        with located(table.file.name):
-            return sheet_of(table.file, table.names).examples(False if table.target == "" else table.target)
+    if data.table is not None:
+        return reading.read(data.table).examples
     return parse_examples(data.examples, _declared(data.space)) if data.examples.strip() else None
 
 
@@ -116,13 +84,16 @@ def learned_of(data: Data, model: ModelSource | None) -> Learned:
     if model is None or model.file is not None:
         return Learned(saved_model(model.file) if model and model.file else None)
     learner = learner_of(model)
-    if model.kept is not None and model.kept.digest == _digest(data, model):
+    if model.kept is not None and model.kept.digest == digest(data, model):
         return Learned(saved_model(model.kept.file), model.kept.seconds)
     try:
         examples, started = classed_examples(data), time.perf_counter()
+        if data.table is not None and (doubt := reading.class_doubt(examples)):
+            remedy = ", or state that it holds words." if doubt.types else "."
+            raise DiavError(f"{doubt.text} Pick another class column{remedy}")
         return Learned(learner.learn(examples), time.perf_counter() - started)
     except DiavError as error:
-        return Learned(None, error=str(error))
+        return Learned(None, error=page_message(error))
 
 
 def keeping(workspace: Workspace) -> Workspace:
@@ -134,16 +105,21 @@ def keeping(workspace: Workspace) -> Workspace:
 
 @lru_cache(1)
 def _kept(data: Data, source: ModelSource) -> Kept | None:
+    if source.kept is not None and source.kept.digest == digest(data, source):
+        return source.kept
     model, seconds, _ = learned_of(data, source)
-    return (
-        None if model is None else Kept(_digest(data, source), model_file(model, source, whole=True), seconds)
-    )
+    if model is None:
+        return None
+    return Kept(digest(data, source), model_file(model, source, whole=True), seconds)
 
 
-def _digest(data: Data, source: ModelSource) -> str:
-    files = () if data.table is None else (data.table.file, data.table.names)
-    parts = data, [file and file.digest for file in files], source.learner, source.options
-    return sha256(ascii(parts).encode()).hexdigest()
+def digest(data: Data, source: ModelSource) -> str:
+    """A name for all that a learned model depends on. Saved work holds it, so a change needs a migration."""
+    parts: list[object] = [data.space, data.examples, source.learner, source.options]
+    if (table := data.table) is not None:
+        parts += [table.file.name, table.file.digest, table.names and table.names.digest]
+        parts += [table.target, table.types, table.weights, table.counts, table.ignored]
+    return sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def model_file(model: Model, source: ModelSource, whole: bool = False) -> File:

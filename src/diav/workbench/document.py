@@ -8,10 +8,11 @@ from typing import Any
 
 from diav.core.errors import DiavError
 from diav.formats.document import head, parse_document
+from diav.workbench.migration import migrated
 from diav.workbench.typed import Unpack, arguments
 from diav.workbench.workspace import MOST_PANES, File, Workspace
 
-VERSION = 1
+VERSION = 2
 
 
 def _packed(file: File) -> str:
@@ -39,4 +40,4 @@ def parse_workspace(text: str, unpack: Unpack = b64decode) -> Workspace:
         raise DiavError(f"this workspace is damaged: {error} Save it again from the workbench.") from None
     if not len({pane.id for pane in workspace.panes}) == len(workspace.panes) <= MOST_PANES:
         raise DiavError(f"a workspace has at most {MOST_PANES} diagrams, each with an id of its own.")
-    return workspace
+    return migrated(workspace) if document["version"] == 1 else workspace

@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from diav.core.column import Column
 from diav.core.errors import DiavError, unknown
+from diav.core.examples import Examples
 from diav.formats.manual_space import space_text
 from diav.workbench import contents
 from diav.workbench.document import workspace_text
@@ -31,9 +33,7 @@ def download(
     if what == "space":
         return File("space.rs", (workspace.data.space or space_text(contents.space_of(workspace))).encode())
     if what == "examples":
-        from diav.formats.write import write_table
-
-        return _written("examples.csv", lambda path: write_table(contents.required_examples(workspace), path))
+        return _examples(contents.required_examples(workspace))
     if what == "model":
         return _model(workspace)
     if what == "concept":
@@ -48,6 +48,20 @@ def pane_id(text: str | None) -> int | None:
     if text and not re.fullmatch("[0-9]{1,9}", text):
         raise DiavError(f"{text!r:.40} is not the id of a diagram.")
     return int(text) if text else None
+
+
+def _examples(examples: Examples) -> File:
+    """The examples as CSV, with any weights and counts as columns before the class."""
+    from diav.formats.write import write_table
+
+    column_for = {role: name for name, role in examples.origin.left_out.items()}
+    columns = list(examples.columns)
+    for role, numbers in ("weight", examples.weights), ("count", examples.counts):
+        if numbers is not None:
+            columns.append(Column.from_numbers(column_for.get(role, role), numbers))
+    if examples.target is not None:
+        columns.append(examples.target)
+    return _written("examples.csv", lambda path: write_table(columns, path))
 
 
 def _model(workspace: Workspace) -> File:

@@ -7,9 +7,9 @@ from diav.core.attribute import Kind
 from diav.core.errors import DiavError, listing
 from diav.formats.manual_space import parse_space
 from diav.formats.text import plain_text
-from diav.workbench import contents
+from diav.workbench import contents, reading
 from diav.workbench.pictures import drawn
-from diav.workbench.workspace import Change, Data, File, Pane, PaneKind, Workspace
+from diav.workbench.workspace import Change, Data, File, Pane, PaneKind, Table, Workspace
 
 LONGEST_TEXT = 200_000
 """Examples that take more characters are too long for a text box."""
@@ -21,7 +21,7 @@ def target(workspace: Workspace, /, column: str | None) -> Change:
     """Pick a table's class column."""
     if (table := workspace.data.table) is None:
         raise DiavError("only a table has columns to choose from. Open one first.")
-    data = Data(table=replace(table, target=column or ""))
+    data = Data(table=replace(table.using(column, "attribute") if column else table, target=column or ""))
     return refitted(replace(workspace, data=data), f"Take {column or 'no column'} as the class")
 
 
@@ -40,21 +40,23 @@ def examples(workspace: Workspace, /, text: str) -> Change:
     """Replace the examples, in the manual's format or in that of the open table."""
     data = workspace.data
     if data.table is not None:
-        data = Data(table=replace(data.table, file=File(data.table.file.name, text.encode())))
+        data = Data(table=_with_file(data.table, File(data.table.file.name, text.encode())))
     elif data.space:
         data = replace(data, examples=text)
     else:
         raise DiavError("examples need a space. Open or declare one first.")
     contents.examples_of(data)
-    change = refitted(replace(workspace, data=data), "Edit the examples")
-    if (table := data.table) is None:
-        return change
-    # The file on disk no longer has these rows, so the script must carry them.
-    choice = False if table.target == "" else table.target
-    lines = [f"sheet = read_sheet({table.file.name!r}, data={text!r}.encode())"]
-    lines += [f"examples = sheet.examples({choice!r})", "space = examples.space"]
-    lines += [f"concepts[{name!r}] = space.concept({rules!r})" for name, rules in change.workspace.concepts]
-    return change._replace(python="\n".join(lines))
+    return refitted(replace(workspace, data=data), "Edit the examples")
+
+
+def _with_file(table: Table, file: File) -> Table:
+    """The table with other content, and with nothing said of the columns that it no longer has."""
+    names = reading.sheet_of(file, table.names).fields
+    for name in (table.weights, table.counts, *table.ignored):
+        if name is not None and name not in names:
+            table = table.using(name, "attribute")
+    types = tuple(pair for pair in table.types if pair[0] in names)
+    return replace(table, file=file, types=types, edited=True)
 
 
 def editable_text(data: Data) -> str | None:

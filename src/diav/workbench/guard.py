@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from diav.core.errors import DiavError
 from diav.workbench.session import UPLOAD_LIMIT
+from diav.workbench.wording import page_message
 
 REQUEST_LIMIT = 8 << 20
 """The most bytes in any request but an upload."""
@@ -24,8 +25,8 @@ _HEADERS = {
 
 def failure(error: DiavError, status: int = 400, cancelled: bool = False) -> JSONResponse:
     """An error as the page expects it."""
-    parts = {name: getattr(error, name) for name in ("message", "source", "line", "column", "length")}
-    return JSONResponse({"error": parts | {"cancelled": cancelled}}, status)
+    parts = {name: getattr(error, name) for name in ("source", "line", "column", "length")}
+    return JSONResponse({"error": parts | {"message": page_message(error), "cancelled": cancelled}}, status)
 
 
 class Guard:

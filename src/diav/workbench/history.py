@@ -1,11 +1,11 @@
 """The operations by name, and the history that undoes and redoes them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from diav.core.errors import DiavError, listing, unknown
-from diav.workbench import arranging, catalogue, concepts, editing, learning, placing
+from diav.workbench import arranging, catalogue, columns, concepts, editing, learning, placing
 from diav.workbench.opening import Role, opened
 from diav.workbench.transcript import recorded
 from diav.workbench.typed import arguments
@@ -14,7 +14,7 @@ from diav.workbench.workspace import Change, File, Workspace
 MOST_UNDONE = 500
 _FUNCTIONS: tuple[Callable[..., Change], ...] = (
     catalogue.example,
-    *(editing.target, editing.space, editing.examples),
+    *(editing.target, columns.column, editing.space, editing.examples),
     *(concepts.rules, concepts.remove_concept, concepts.combine, concepts.paint),
     *(placing.place, placing.move),
     *(arranging.layout, arranging.arrange, arranging.show, arranging.add_diagram, arranging.close_diagram),
@@ -61,9 +61,12 @@ class History:
         change = OPERATIONS[op](start.present, **given)
         return start.then(recorded(start.present, change), change.title, run)
 
-    def opening(self, files: Sequence[File], role: Role = None) -> "History":
-        """The history after opening files."""
-        return self.then(opened(self.present, files, role), f"Open {listing(file.name for file in files)}")
+    def opening(
+        self, files: Sequence[File], role: Role = None, types: Mapping[str, str] | None = None
+    ) -> "History":
+        """The history after opening files, with the `types` of some of a table's columns."""
+        workspace = opened(self.present, files, role, types)
+        return self.then(workspace, f"Open {listing(file.name for file in files)}")
 
     def then(self, workspace: Workspace, title: str, run: object = None) -> "History":
         """The history with one more step."""

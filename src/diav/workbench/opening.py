@@ -1,7 +1,7 @@
 """Opening files, each recognised by its content."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -12,7 +12,7 @@ from diav.formats.inputs import Input, read_concept, read_concepts, read_example
 from diav.formats.manual_examples import examples_text, is_classed_examples, parse_examples
 from diav.formats.manual_space import space_text
 from diav.formats.text import plain_text
-from diav.workbench import arranging, contents
+from diav.workbench import arranging, columns, contents, reading
 from diav.workbench.concepts import free_name, stored, text_of
 from diav.workbench.document import parse_workspace
 from diav.workbench.editing import first_kind, model_fits, refitted
@@ -27,7 +27,9 @@ _HEAD = 1 << 16
 _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
-def opened(workspace: Workspace, files: Sequence[File], role: Role = None) -> Workspace:
+def opened(
+    workspace: Workspace, files: Sequence[File], role: Role = None, types: Mapping[str, str] | None = None
+) -> Workspace:
     """The workspace with some files opened, each after those that it may depend on."""
     described = [file for file in files if file.name.lower().endswith("names")]
     # Where a table comes with both, its .names file is prose and its .c45-names file declares it.
@@ -50,10 +52,12 @@ def opened(workspace: Workspace, files: Sequence[File], role: Role = None) -> Wo
             if role in ("target", "learned") and kind in ("table", "examples", "model", "rules"):
                 change = _concepts(workspace, file, declarations.get(_stem(file)), role)
             elif kind == "table":
-                change = _table(workspace, file, declarations.get(_stem(file)), role)
+                change = _table(workspace, file, declarations.get(_stem(file)), role, types or {})
             else:
                 change = _OPENERS[kind](workspace, file)
             workspace = recorded(workspace, change)
+    if types and not tables:
+        return recorded(workspace, columns.restated(workspace, types))
     return workspace
 
 
@@ -95,19 +99,21 @@ def _space(workspace: Workspace, file: File) -> Change:
     return _anew(Data(plain_text(file.data)), file)
 
 
-def _table(workspace: Workspace, file: File, names: File | None, role: Role) -> Change:
+def _table(
+    workspace: Workspace, file: File, names: File | None, role: Role, types: Mapping[str, str]
+) -> Change:
     """Rows of the declared space if they have its attributes, and otherwise a table in its own right."""
     if workspace.data.space:
-        space, sheet = contents.space_of(workspace), contents.sheet_of(file, names)
+        space, sheet = contents.space_of(workspace), reading.sheet_of(file, names)
         if role or (set(space.names) <= set(sheet.fields) and len(sheet) <= MOST_EXAMPLES):
-            with suppress(*() if role else (DiavError,)), contents.staged(file, names) as path:
+            with suppress(*() if role else (DiavError,)), reading.staged(file, names) as path:
                 path.write_bytes(file.data)
-                if (examples := read_examples(path, space)).total_weights is None:
+                if (examples := read_examples(path, space, {"types": types})).total_weights is None:
                     return _with_examples(workspace, examples_text(examples), file)
     saved = workspace.model if workspace.model and workspace.model.file else None
-    table = Table(file, names)
-    if saved and saved.file and (name := contents.saved_model(saved.file).target.name):
-        table = replace(table, target=name if name in contents.sheet_of(file, names).fields else None)
+    table = columns.with_types(Table(file, names), types)
+    if saved and saved.file:
+        table = columns.as_trained(table, contents.saved_model(saved.file))
     return _anew(Data(table=table), file, saved)
 
 
@@ -124,8 +130,10 @@ def _with_examples(workspace: Workspace, text: str, file: File) -> Change:
 
 
 def _model(workspace: Workspace, file: File) -> Change:
-    contents.saved_model(file)
+    model = contents.saved_model(file)
     changed = with_model(workspace, ModelSource(file=file))
+    if (table := workspace.data.table) is not None:
+        changed = replace(changed, data=Data(table=columns.as_trained(table, model)))
     if workspace.data == Data() or not model_fits(changed):
         return _anew(Data(), file, changed.model)
     return refitted(changed, f"Open {file.name}")
@@ -151,7 +159,7 @@ def _concept_texts(workspace: Workspace, file: File, names: File | None) -> dict
         text = plain_text(file.data)
         if all(rule.label is None for rule in parse_rules(text, space)):
             return {"": text}
-    with contents.staged(file, names) as path:
+    with reading.staged(file, names) as path:
         path.write_bytes(file.data)
         try:
             return {"": text_of(read_concept(path, space))}

@@ -1,7 +1,7 @@
 """One user's work in a running server: the only state that changes."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from diav.core.errors import DiavError
@@ -20,12 +20,18 @@ _RESUMED = "Your earlier work was reopened. Press New, or run diav open with --f
 class Session:
     """Resumes earlier work unless `fresh`, or else opens the files. Every change is checked, then saved."""
 
-    def __init__(self, files: Sequence[File], autosave: Autosave, fresh: bool = False) -> None:
+    def __init__(
+        self,
+        files: Sequence[File],
+        autosave: Autosave,
+        fresh: bool = False,
+        types: Mapping[str, str] | None = None,
+    ) -> None:
         self._autosave, self._turn, self._revision = autosave, asyncio.Lock(), 0
         self._notices: list[str] = []
         self._jobs: list[Job[Any]] = []
         self._history = (None if fresh else self._resumed()) or (
-            History().opening(files) if files else History()
+            History().opening(files, types=types) if files or types else History()
         )
         self._state = state_of(self.workspace)
 

@@ -13,7 +13,7 @@ from diav.core.ruleset import RuleSet
 from diav.core.space import Space
 from diav.draw.predictions import predictions
 from diav.learn.ballot import Ballot
-from diav.workbench import contents, pictures
+from diav.workbench import columns, contents, pictures
 from diav.workbench.catalogue import CATALOGUE
 from diav.workbench.editing import editable_text
 from diav.workbench.transcript import counts_text
@@ -96,17 +96,12 @@ def _examples(data: Data) -> Json | None:
         return None
     origin, target = examples.origin, examples.target
     classes = [] if target is None else zip(examples.classes, examples.class_weights().tolist(), strict=True)
-    table = data.table and {
-        "file": data.table.file.name,
-        "columns": origin.columns,
-        "target": None if target is None else target.name,
-    }
     return {
         "count": len(examples),
         "classes": [{"name": name, "count": count} for name, count in classes][:MOST_VALUES],
         "text": editable_text(data),
-        "notes": [*(f"Left out: {name} ({why})" for name, why in origin.left_out.items()), *origin.notes],
-        "table": table,
+        "notes": origin.notes,
+        "table": data.table and columns.described(data.table),
     }
 
 
@@ -115,10 +110,11 @@ def _model(data: Data, given: ModelSource) -> Json:
     model, seconds, error = contents.learned_of(data, given)
     state = {"learner": given.learner or None, "options": dict(given.options), "error": error}
     state |= dict.fromkeys(("text", "policy", "otherwise", "conditions", "accuracy", "confusion"))
-    described: Json = state | {"rules": [], "notes": [], "seconds": seconds}
+    described: Json = state | {"rules": [], "notes": [], "seconds": seconds, "holds_rows": False}
     if model is not None:
         listed = _listed(model)
         described |= {"policy": model.policy, "conditions": model.n_conditions, "notes": [*model.notes]}
+        described["holds_rows"] = model.holds_rows
         if listed is None or str(model) != str(listed):
             described["text"] = _cut(str(model))
         described["otherwise"] = None if listed is None else listed.otherwise

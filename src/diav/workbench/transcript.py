@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from diav.core.errors import count_text
-from diav.workbench import contents
+from diav.workbench import contents, reading
 from diav.workbench.pictures import drawn
 from diav.workbench.workspace import Change, Step, Workspace
 
@@ -65,9 +65,8 @@ def _data(before: Workspace, after: Workspace) -> list[str]:
     data, old = after.data, before.data
     if data == old:
         return []
-    if (table := data.table) is not None:
-        target = False if table.target == "" else table.target
-        return [f"examples = diav.read_table({table.file.name!r}, {target!r})", "space = examples.space"]
+    if data.table is not None:
+        return [reading.python(data.table), "space = examples.space"]
     lines = [f"space = parse_space({data.space!r})"] * (data.space not in ("", old.space))
     examples = f"parse_examples({data.examples!r}, space)" if data.examples.strip() else None
     return [*lines, f"examples = {examples}"]

@@ -14,6 +14,7 @@ from diav.core.errors import DiavError, unknown
 MOST_PANES = 8
 Setting = bool | int | float | str | tuple[str | int | float, ...] | None
 Errors = Literal["omission", "commission", "total"]
+Use = Literal["attribute", "weights", "counts", "ignored"]
 PaneKind = Literal["cells", "summary", "star", "explain", "gaps", "clusters"]
 
 
@@ -32,11 +33,45 @@ class File:
 
 @dataclass(frozen=True)
 class Table:
-    """A table with any C4.5 `names`. `target` is `None` to let the file decide, or empty for no class."""
+    """A table with any C4.5 `names`. `target` is `None` to let the file decide, or empty for no class.
+
+    `types` holds each column whose type the user stated, with that type. If it was `edited` as text, the
+    file on disk no longer has its rows.
+    """
 
     file: File
     names: File | None = None
     target: str | None = None
+    types: tuple[tuple[str, str], ...] = ()
+    weights: str | None = None
+    counts: str | None = None
+    ignored: tuple[str, ...] = ()
+    edited: bool = False
+
+    def use_of(self, name: str) -> Use:
+        """What a column is used for, unless it is the class."""
+        if name in self.ignored:
+            return "ignored"
+        if name == self.weights:
+            return "weights"
+        return "counts" if name == self.counts else "attribute"
+
+    def using(self, name: str, use: Use) -> "Table":
+        """The table with a column put to one use, and to no other."""
+
+        def holder(role: Use, present: str | None) -> str | None:
+            if use == role:
+                return name
+            return None if present == name else present
+
+        others = tuple(other for other in self.ignored if other != name)
+        return replace(
+            self,
+            target=None if self.target == name and use != "attribute" else self.target,
+            weights=holder("weights", self.weights),
+            counts=holder("counts", self.counts),
+            ignored=(*others, name) if use == "ignored" else others,
+        )
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ function exportings() {
     "Other",
     space.text && whole("space", "Space"),
     examples && whole("examples", "Examples"),
-    model && whole("model", "Model"),
+    model && whole("model", model.holds_rows ? "Model, with its training rows" : "Model"),
     whole("transcript", "Python script"),
   ].flat();
 }

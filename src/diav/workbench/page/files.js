@@ -2,8 +2,11 @@
 
 import { request } from "./api.js";
 import { h } from "./dom.js";
-import { complain, whileWorking } from "./notices.js";
+import { complain, warn, whileWorking } from "./notices.js";
 import { send, store } from "./store.js";
+
+const HOLDS_ROWS =
+  "model.json holds the training rows, which this kind of model needs to predict. Share it as you would them.";
 
 function upload(files, role) {
   const limit = store.state.upload_limit;
@@ -50,6 +53,7 @@ export async function download(query) {
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: plain ?? decodeURIComponent(encoded) }).click();
     URL.revokeObjectURL(href);
+    if (query.what === "model" && store.state.model?.holds_rows) warn(HOLDS_ROWS);
   } catch (error) {
     complain(error);
   }

@@ -1,6 +1,7 @@
 // Starts the page, and shows each new state.
 
 import { listenForKeys, renderBar } from "./bar.js";
+import { renderColumns } from "./columns.js";
 import { renderDiagrams } from "./diagrams.js";
 import { byId } from "./dom.js";
 import { acceptDrops } from "./files.js";
@@ -20,7 +21,7 @@ subscribe((state) => {
   byId("welcome").hidden = Boolean(state.space);
   byId("bench").hidden = !state.space;
   const parts = state.space ? [renderSidebar, renderTools, renderSwitcher, renderTabs] : [renderWelcome];
-  for (const render of [renderBar, ...parts, renderDiagrams]) render(state);
+  for (const render of [renderBar, ...parts, renderColumns, renderDiagrams]) render(state);
   for (const words of state.notices) {
     if (!remarked.has(words)) remark(words);
     remarked.add(words);

@@ -24,6 +24,14 @@ export function remark(words) {
   setTimeout(() => element.remove(), REMARK_MS);
 }
 
+let warning;
+
+/** Shows something that must not be missed, until it is dismissed. */
+export function warn(words) {
+  warning?.remove();
+  warning = notice("status", icon("alert"), h("span", {}, words));
+}
+
 let complaint;
 
 /** Shows a failure until it is dismissed or the next piece of work starts. */

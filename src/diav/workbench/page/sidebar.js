@@ -1,6 +1,7 @@
 // The left panel: what is open, and how the current diagram shows it.
 
-import { checkbox, count, field, hint, iconButton, number, row, section, select } from "./controls.js";
+import { editColumns } from "./columns.js";
+import { button, checkbox, count, field, hint, iconButton, number, row, section, select } from "./controls.js";
 import { byId, fill, h } from "./dom.js";
 import { shelves } from "./shelves.js";
 import { act, current, layered, ui } from "./store.js";
@@ -15,6 +16,13 @@ const ERRORS = [
   ["total", "Total error"],
 ];
 const CLASSES_NAMED = 4;
+const COLUMNS_NAMED = 4;
+
+function leftOut({ readings }) {
+  const names = readings.filter(({ read }) => read.startsWith("left out")).map(({ name }) => name);
+  if (names.length === 0) return null;
+  return hint(`Left out: ${names.length > COLUMNS_NAMED ? count(names.length, "column") : names.join(", ")}`);
+}
 
 function data({ space, examples }) {
   const item = (name, words, edit) => row(h("div.grow", {}, h("p.name", {}, name), hint(words)), edit);
@@ -43,6 +51,8 @@ function data({ space, examples }) {
         "Class",
         select("Class column", [NONE, ...table.columns], table.target, (column) => act("target", { column })),
       ),
+    table && button("Columns…", editColumns, { title: "See how each column was read, and state its type" }),
+    table && leftOut(table),
     notes.length > 0 &&
       h(
         "details",
