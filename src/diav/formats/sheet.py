@@ -140,7 +140,8 @@ class Sheet:
             names = list(self.fields)
             kept = {choose(choice, names) for choice in _several(keep)}
             known, trained = self._found(attributes), self._found(self.like.attributes if self.like else ())
-            wanted = {*kept, *known, *self.types}
+            typed = (name for name in self.types if self.origin.left_out.get(name) not in ("weight", "count"))
+            wanted = {*kept, *known, *typed}
             left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
             left_out |= {choose(choice, names): "ignored" for choice in _several(ignore)}
             chosen, why_target = self._target(target, left_out)
