@@ -69,3 +69,12 @@ def orchard(rows=300):
     fruit = [(("red", "green", "blue")[n % 3], n * 37 % 101 / 10, "abcd"[n // 3 % 4]) for n in range(rows)]
     lines = (f"{c},{w},{k},{'yes' if c == 'red' and w > 5 else 'no'}\n" for c, w, k in fruit)
     return "orchard.csv", "colour,weight,kind,ripe\n" + "".join(lines)
+
+
+def loans(rows=60):
+    """A table whose `opened` and `amount` could each be read in two ways, with counts in `n`."""
+    lines = ["loan,opened,amount,branch,n,repaid\n"]
+    for n in range(rows):
+        opened, repaid = f"0{n % 9 + 1}/0{n % 7 + 1}/2024", "yes" if n % 3 else "no"
+        lines.append(f'L{n},{opened},"{n % 12 + 1},250",{10 + n % 3},{n % 4 + 1},{repaid}\n')
+    return "loans.csv", "".join(lines)

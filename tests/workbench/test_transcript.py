@@ -1,7 +1,7 @@
 """The transcript's Python runs, and gives the counts that were recorded."""
 
 import pytest
-from headless import Bench, cell, orchard
+from headless import Bench, cell, loans, orchard
 
 from diav.workbench.downloads import download
 from diav.workbench.transcript import counts_text, script
@@ -75,3 +75,18 @@ def test_placing_examples_in_a_small_table(tmp_path):
     assert bench.do("place", selection=cell(0, 0), label="yes")["examples"]["count"] == 3
     bench.do("learn")
     check(bench)
+
+
+def test_work_on_columns(tmp_path):
+    name, text = loans()
+    (tmp_path / name).write_text(text)
+    (bench := Bench()).open(tmp_path / name)
+    bench.do("column", name="opened", type="date:mdy")
+    bench.do("column", name="n", use="counts")
+    bench.do("learn")
+    bench.do("examples", text=loans(40)[1])
+    bench.do("column", name="amount", type="number:comma")
+    check(bench)
+    exec(script(bench.workspace), names := {})
+    assert names["examples"]["amount"].numbers()[:2].tolist() == [1.25, 2.25]
+    assert names["examples"].counts.sum() == 100

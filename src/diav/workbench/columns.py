@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from diav.core.attribute import Attribute
 from diav.core.errors import DiavError
 from diav.core.model import Model
@@ -84,15 +86,21 @@ def as_trained(table: Table, model: Model) -> Table:
     for attribute in model.tested:
         if (at := vocabulary.find(attribute.name)) is None or names[at] in dict(table.types):
             continue
-        name, type = names[at], _trained_type(attribute)
-        kind = type.partition(":")[0]
-        if not reading.reads_as(sheet, name, kind) and reading.reads_as(
-            sheet.with_types({name: type}), name, kind
-        ):
-            types[name] = type
+        if _changes_reading(sheet, names[at], type := _trained_type(attribute)):
+            types[names[at]] = type
     if table.target is None and model.target.name in names:
         table = replace(table, target=model.target.name)
     return with_types(table, types)
+
+
+def _changes_reading(sheet: "Sheet", name: str, type: str) -> bool:
+    """Whether a column can be read as a type, and otherwise would not be read just so."""
+    kind = ColumnType.parse(type).kind
+    stated = reading.column_of_kind(sheet.with_types({name: type}), name, kind)
+    inferred = reading.column_of_kind(sheet, name, kind)
+    if stated is None or inferred is None:
+        return stated is not None
+    return kind != "words" and not np.array_equal(stated.numbers(), inferred.numbers(), equal_nan=True)
 
 
 def _trained_type(attribute: Attribute) -> str:

@@ -100,7 +100,7 @@ def _stated(table: Table, has_model: bool) -> Table:
 def _type_to_state(sheet: "Sheet", name: str, old: str) -> str:
     """Nothing if a column is still read as its `old` type, and else the type that brings that back."""
     kind = old.partition(":")[0]
-    if old == "empty" or (old == kind and reading.reads_as(sheet, name, kind)):
+    if old == "empty" or (old == kind and reading.column_of_kind(sheet, name, kind) is not None):
         return ""
     try:
         reading.read_column(sheet.with_types({name: old}), name)

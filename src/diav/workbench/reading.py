@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 from diav.core.attribute import Attribute
+from diav.core.column import Column
 from diav.core.errors import CellError, DiavError, listing, located
 from diav.core.examples import Examples
 from diav.core.moments import Clock
@@ -109,21 +110,21 @@ def _attribute_doubts(sheet: "Sheet", table: Table) -> dict[str, Doubt]:
     return doubts
 
 
-def read_column(sheet: "Sheet", name: str) -> Attribute | None:
-    """One column as an attribute, or nothing if it is left out."""
+def read_column(sheet: "Sheet", name: str) -> Column | None:
+    """One column as it is read for an attribute, or nothing if it is left out."""
     # A file's first column is more readily taken for row numbers, so no other may come to stand first.
     fields = {own: sheet.fields[own] for own in (next(iter(sheet.fields)), name)}
     columns = replace(sheet, fields=fields, source=None).examples(False, fields.keys() - {name}).columns
-    return columns[0].attribute if columns else None
+    return columns[0] if columns else None
 
 
-def reads_as(sheet: "Sheet", name: str, kind: str) -> bool:
-    """Whether a column becomes an attribute of a kind, without any doubt."""
+def column_of_kind(sheet: "Sheet", name: str, kind: str) -> Column | None:
+    """The column, if without any doubt it becomes an attribute of a kind."""
     try:
-        attribute = read_column(sheet, name)
+        column = read_column(sheet, name)
     except CellError:
-        return False
-    return attribute is not None and kind_of(attribute) == kind
+        return None
+    return column if column is not None and kind_of(column.attribute) == kind else None
 
 
 def kind_of(attribute: Attribute) -> str:

@@ -109,7 +109,9 @@ export function editColumns() {
     const table = openTable();
     if (!table) return box.close();
     const wanted = search.value.trim().toLowerCase();
-    const found = table.readings.filter(({ name, read }) => `${name}\n${read}`.toLowerCase().includes(wanted));
+    const found = table.readings.filter(({ name, read }) =>
+      `${name}\n${read}`.toLowerCase().includes(wanted),
+    );
     const listed = found.slice(0, shown);
     fill(
       body,

@@ -1,7 +1,18 @@
 // The left panel: what is open, and how the current diagram shows it.
 
 import { editColumns } from "./columns.js";
-import { button, checkbox, count, field, hint, iconButton, number, row, section, select } from "./controls.js";
+import {
+  button,
+  checkbox,
+  count,
+  field,
+  hint,
+  iconButton,
+  number,
+  row,
+  section,
+  select,
+} from "./controls.js";
 import { byId, fill, h } from "./dom.js";
 import { shelves } from "./shelves.js";
 import { act, current, layered, ui } from "./store.js";
@@ -53,6 +64,7 @@ function data({ space, examples }) {
       ),
     table && button("Columns…", editColumns, { title: "See how each column was read, and state its type" }),
     table && leftOut(table),
+    !table && !space.text && hint("A saved model has only what it tests. Open its table to see the rest."),
     notes.length > 0 &&
       h(
         "details",
