@@ -34,7 +34,9 @@ def test_a_table_that_is_now_ambiguous_opens_as_it_was_and_saves_again(learner):
         assert list(examples.space.names) == ANSWERS["attributes"]
         assert dict(workspace.data.table.types) == {
             **dict.fromkeys(("level", "branch", "lot", "shift"), "words"),
-            **{"price": "number:point", "balance": "number", "due": "date:dmy:1969"},
+            "price": "number:point",
+            "balance": "number",
+            "due": "date:dmy:1969",
         }
         for name, rows in ANSWERS["covered"].items():
             assert contents.concept_of(workspace, name).covers(examples).nonzero()[0].tolist() == rows

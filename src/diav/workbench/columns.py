@@ -108,7 +108,7 @@ def _trained_type(attribute: Attribute) -> str:
         return "words"
     format = attribute.quantity_format
     if isinstance(format, NumberFormat):
-        is_proven = format.settled and format.decimal and format.decimal in format.marks
+        is_proven = format.settled and format.decimal and any(mark in format.marks for mark in ".,")
         return {".": "number:point", ",": "number:comma"}[format.decimal] if is_proven else "number"
     if isinstance(format, DateFormat):
         return ":".join(filter(None, ("date", format.order, str(format.first_year))))
