@@ -1,14 +1,18 @@
 """Every export predicts as the model does, with missing and unseen values and quotes in names."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from random_tables import random_table
 
 import diav
+from diav.core.ruleset import RuleSet
+from diav.formats.export import to_sql
 from diav.formats.frames import from_frame
 
 NAMES = {"word": 'the "word"', "real": "it's {real}", "few": "diav_class; --", "flag": "fl\\ag\n"}
@@ -53,6 +57,25 @@ def test_sql(case):
     database.close()
 
 
+def test_plain_sql(case):
+    model, X, expected = case
+    sql = model.to_sql(plain=True)
+    with closing(sqlite3.connect(":memory:")) as database:
+        X.astype({NAMES["flag"]: str}).to_sql("t", database, index=False)
+        assert [label for (label,) in database.execute(f"SELECT {sql} FROM t")] == expected
+    assert "CAST" not in sql
+
+
+def test_plain_sql_compares_dates_and_times():
+    moments = pd.date_range("2024-01-01", periods=200, freq="317min")
+    X = pd.DataFrame({"day": moments, "clock": moments.time})
+    y = (moments > "2024-01-20") & (moments.hour > 9)
+    sql = diav.AQClassifier(strict=True).fit(X, y).to_sql(plain=True)
+    with duckdb.connect() as database:
+        database.register("X", X)
+        assert [label for (label,) in database.execute(f"SELECT {sql} FROM X").fetchall()] == y.tolist()
+
+
 def test_python(case):
     model, X, expected = case
     namespace = {}
@@ -80,9 +103,34 @@ def test_labels_keep_their_type_and_a_model_may_have_no_rules():
     database.close()
 
 
+@pytest.mark.parametrize("learner", ["aq", "tree"])
+@pytest.mark.parametrize("labels", [(0, 1), (0.5, 1.5), (False, True), ("01", "it's")], ids=str)
+def test_the_command_line_exports_labels_in_their_own_type(cli, learner, labels):
+    Path("t.csv").write_text("x,y\n" + f"a,{labels[0]}\nb,{labels[1]}\n" * 20)
+    cli(f"learn t.csv --learner {learner} --export r.sql --export r.py")
+    namespace = {}
+    exec(Path("r.py").read_text(encoding="utf-8"), namespace)
+    sql = Path("r.sql").read_text(encoding="utf-8")
+    with duckdb.connect() as database:
+        answers = [
+            namespace["predict"]({"x": "b"}),
+            *database.execute(f"SELECT {sql} FROM (SELECT 'b' AS x)").fetchone(),
+        ]
+    assert [*map(repr, answers)] == [repr(labels[1])] * 2
+
+
 def test_the_command_line_exports(cli):
     cli("learn robots-training.examples --export r.sql --export r.py --export r.csv")
     assert Path("r.sql").read_text().startswith("CASE")
     assert Path("r.py").read_text().startswith("def predict")
     assert Path("r.csv").read_text().splitlines()[-1].startswith("[],Negative")
     assert ".sql" in cli("learn robots-training.examples --export r.doc", status=2)
+
+
+@pytest.mark.parametrize("start", [(0, 0, 0), (-5, -2, -2), (-1, -4, 0), (3, 7, 7)], ids=str)
+def test_the_first_class_with_the_most_points_wins(start):
+    examples = from_frame({"a": ["x", "y", "z"]}, ["p", "q", "r"])
+    sql = to_sql(RuleSet.measured([], start, examples))
+    for connect in duckdb.connect, sqlite3.connect:
+        with closing(connect(":memory:")) as database:
+            assert database.execute(f"SELECT {sql}").fetchone() == ("pqr"[start.index(max(start))],)

@@ -28,11 +28,12 @@ from diav.formats.frames import (
     column_names,
     frame_sheet,
     from_frame,
+    library_of,
     named_series,
     training_rows,
 )
 from diav.formats.model import HOLDS_ROWS, SavedModel, write_model
-from diav.formats.prediction import rows_to_predict
+from diav.formats.prediction import refuse_lost_words, rows_to_predict
 from diav.formats.word_inference import label_type
 from diav.jit.jobs import using_jobs
 
@@ -165,13 +166,16 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         if self.model_.holds_rows:
             warnings.warn(f"{path} {HOLDS_ROWS}", UserWarning, stacklevel=2)
 
-    def to_sql(self) -> str:
-        """A SQL `CASE` expression over the columns that predicts as this model does."""
+    def to_sql(self, plain: bool = False) -> str:
+        """A SQL `CASE` expression over the columns that predicts as this model does.
+
+        A `plain` one is short, and runs on any database, but needs typed columns spelled as the rules are.
+        """
         labels = self._plain_labels()
-        return export.to_sql(self.model_.as_rules(), labels)
+        return export.to_sql(self.model_.as_rules(), labels, plain)
 
     def to_python(self) -> str:
-        """The source of a function `predict(row)` that predicts as this model does, and needs no library."""
+        """The source of a function `predict(row)` that predicts as this model does, without diav."""
         labels = self._plain_labels()
         return export.to_python(self.model_.as_rules(), labels)
 
@@ -202,7 +206,10 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         # If one is absent, the message lists all that there are.
         kept = range(len(names)) if None in needed else set(needed)
         sheet = frame_sheet({name: series[at] for at, name in enumerate(names) if at in kept})
-        return rows_to_predict(sheet, self.model_, attributes)
+        examples = rows_to_predict(sheet, self.model_, attributes)
+        if library_of(X) == "pandas":
+            refuse_lost_words(sheet, self.model_, examples)
+        return examples
 
     def _names(self, given: Sequence[str], named: bool) -> Sequence[str]:
         """A table's own names if the model can go by them, and else the model's, by position."""

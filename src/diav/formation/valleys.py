@@ -7,15 +7,16 @@ its poorer side. It is in standard errors, since the square root of a count has 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from diav.formation.sample import Floats
 
 BINS = 64
 WIDTHS = np.array([1, 2, 4, 8, 16])
 """The windows that are tried, in bins."""
 _STARTS = np.clip(np.arange(BINS) - WIDTHS[:, None] // 2, 0, BINS)
 _ENDS = np.clip(np.arange(BINS) - WIDTHS[:, None] // 2 + WIDTHS[:, None], 0, BINS)
+CHANCE_ROWS = 3
+"""A few points may lie close by chance, so their deviation is drawn toward the wider by so many."""
 _CENTRES = np.linspace(0, 1, 13)
 """Where windows lie between two groups, each a third as wide as the distance between them."""
 
@@ -44,6 +45,11 @@ def deepest_valley(axes: Floats) -> tuple[float, int, float]:
     return float(depths[column, width, at]), int(column), float(place)
 
 
+def broad_valley(axes: Floats) -> float:
+    """The depth of the deepest valley in the two widest windows. Chance digs deep ones in the narrow."""
+    return float(_depths(axes)[0][:, -2:].max())
+
+
 def valley_between(one: Floats, other: Floats) -> float:
     """The depth of the valley between the medians of two sets of points."""
     one, other = np.sort(one), np.sort(other)
@@ -61,7 +67,10 @@ def separation(one: Floats, other: Floats) -> float:
     """The distance between the means of two sets of points, over the sum of their deviations."""
     step = float(other.mean() - one.mean())
     toward = math.copysign(1, step)
-    return abs(step) / max(_deviation(one * toward) + _deviation(other * -toward), 1e-100)
+    deviations = [(_deviation(one * toward), len(one)), (_deviation(other * -toward), len(other))]
+    (narrow, count), (wide, _) = sorted(deviations)
+    narrow += (wide - narrow) * CHANCE_ROWS / (count + CHANCE_ROWS)
+    return abs(step) / max(narrow + wide, 1e-100)
 
 
 def _deviation(points: Floats) -> float:

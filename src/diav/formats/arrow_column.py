@@ -39,6 +39,10 @@ class ArrowColumn:
     def __len__(self) -> int:
         return len(self.array)
 
+    def at(self, row: int) -> Any:
+        """One row's cell."""
+        return self.array[row].as_py()
+
     def take(self, rows: Rows) -> "ArrowColumn":
         """The cells of some rows, given as a slice or as positions."""
         some = self.array[rows] if isinstance(rows, slice) else self.array.take(arrow.from_numpy(rows))
@@ -61,8 +65,7 @@ class ArrowColumn:
             items.append(None)
             codes = looked_up(np.arange(len(items), dtype=code_type(len(items))), codes)
         cells = Cells(items, codes, self.untyped)
-        has_spare_items = pa.types.is_dictionary(self.array.type) and not self.untyped
-        return cells.take(slice(None)) if has_spare_items else cells
+        return cells.take(slice(None)) if pa.types.is_dictionary(array.type) else cells  # Some may be unused.
 
     @property
     def is_nested(self) -> bool:

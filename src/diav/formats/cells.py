@@ -47,6 +47,10 @@ class Cells:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def at(self, row: int) -> Any:
+        """One row's cell."""
+        return self.items[self.codes[row]]
+
     def cells(self) -> "Cells":
         """Itself, as an `ArrowColumn` would give it."""
         return self
@@ -78,6 +82,8 @@ class Cells:
     def take(self, rows: Rows) -> "Cells":
         """The cells of some rows."""
         codes = self.codes[rows]
+        if np.bincount(codes[:LONG], minlength=len(self.items)).all():
+            return replace(self, codes=codes)
         used = np.bincount(codes, minlength=len(self.items)) > 0
         items = [item for item, is_used in zip(self.items, used.tolist(), strict=True) if is_used]
         renumbered = (used.cumsum() - 1).astype(code_type(len(items)))

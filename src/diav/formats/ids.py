@@ -42,8 +42,10 @@ def is_id(name: str, column: Column) -> bool:
         return _is_numeric_id(column) if is_named else _is_named_counter(column)
     if len(attribute.values) < min(ENOUGH_ROWS * DISTINCT_SHARE, len(column)):
         return False
-    counts = np.bincount(column.data[column.data >= 0])
-    rows, distinct = int(counts.sum()), int(np.count_nonzero(counts))
+    rows = int(np.count_nonzero(column.data >= 0)) if attribute.missing else len(column)
+    if len(attribute.values) * _ROWS_AN_ID < rows:
+        return False
+    distinct = int(np.count_nonzero(np.bincount(column.data[column.data >= 0])))
     if rows >= ENOUGH_ROWS:
         return _are_distinct(distinct, rows, is_named)
     stems = {value.rstrip("0123456789") for value in attribute.values}
@@ -76,14 +78,15 @@ def _is_named_counter(column: Column) -> bool:
 
 
 def counts_rows(column: Column) -> bool:
-    """Whether a file's first column, whatever it is called, goes up by one from each row to the next."""
+    """Whether a column goes up by one from each row to the next, and is not named as a measurement."""
     if (
         not column.is_numeric
+        or column.data[-1] - len(column) + 1 != column.data[0]
         or column.attribute.scale is not float
         or re.fullmatch(_MEASURE_NAME, column.name)
     ):
         return False
     first = float(column.data[0])
-    if not first.is_integer() or 1800 <= first <= 2100 or column.data[-1] != first + len(column) - 1:
+    if not first.is_integer() or 1800 <= first <= 2100:
         return False
     return bool((np.diff(column.data) == 1).all()) and (len(column) >= ENOUGH_ROWS or first in (0, 1))

@@ -3,29 +3,39 @@
 Everything is decided on a column's distinct cells. Where a cell could be two things, reading stops.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from itertools import filterfalse
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from diav.core.attribute import Attribute, Kind, QuantityFormat
 from diav.core.column import FEW_WHOLE_NUMBERS, Column, quantities_at, read_cells
 from diav.core.errors import listing
-from diav.core.schema.cells import NAMED_MISSING, cell_text, is_missing, means_no_quantity
+from diav.core.schema.cells import MISSING_WORDS, NAMED_MISSING, cell_text, is_missing, means_no_quantity
 from diav.core.schema.dates import DateFormat, split_clock, split_date
 from diav.core.schema.numerals import NumberFormat, split_numeral
+from diav.core.words import to_number
 from diav.formats import ids
 from diav.formats.cells import LONG, Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.date_inference import clock_format, date_format, with_century
 from diav.formats.number_inference import are_codes, number_format, plain_numbers, with_range
-from diav.formats.typed_columns import declared_column, words_column
+from diav.formats.typed_columns import declared_column, has_zones, words_column
 from diav.formats.word_inference import file_words, label_type
 
+if TYPE_CHECKING:
+    from diav.formats.arrow_column import ArrowColumn
+
+_BLANKS = MISSING_WORDS - {"None"}
+_MAY_BE_CODE = re.compile(r" (?:0[0-9]|[+-]?[0-9]{16})")
 _SAMPLE = 200
 """So many cells are enough to tell what most of a column is."""
+_GLANCE = 16
+"""If none of so many is a quantity, most are not."""
 _FEW_STRAYS = 5
 """So few different words among measurements may be remarks on missing ones, however many rows they fill."""
 
@@ -64,7 +74,7 @@ def infer_column(name: str, field: Field, context: Context) -> Reading | None:
         return _words(name, field, context)
     declared = declared_column(name, field)
     if declared is not None and context.stated.kind in ("", _kind_of(declared.attribute)):
-        reading: Reading | None = Reading(with_usual_format(declared))
+        reading: Reading | None = Reading(with_usual_format(declared, has_zones(field)))
     elif declared is None and (plain := _plain_column(name, field, context)) is not None:
         reading = plain
     elif declared is None and may_drop and _is_long_id(field):
@@ -90,7 +100,7 @@ def infer_classes(name: str, field: Field, context: Context) -> Reading:
     return Reading(Column(replace(attribute, format=format), column.data), note)
 
 
-def with_usual_format(column: Column) -> Column:
+def with_usual_format(column: Column, zoned: bool = False) -> Column:
     """A typed column with the format by which text is read in its place."""
     attribute = column.attribute
     if attribute.format is not None:
@@ -98,7 +108,8 @@ def with_usual_format(column: Column) -> Column:
     if attribute.numbers is None:
         return column.formatted(attribute.word_format)
     if attribute.dated:
-        return column.formatted(with_century(DateFormat(forms=("times",)), column))
+        forms = ("times", "zones") if zoned else ("times",)
+        return column.formatted(with_century(DateFormat(forms=forms), column))
     return with_range(column, NumberFormat(marks="."))
 
 
@@ -116,21 +127,28 @@ def _words(name: str, field: Field, context: Context) -> Reading:
     return Reading(*file_words(name, field.cells()))
 
 
-def _first_words(field: Field) -> list[str]:
+def _first_words(field: "ArrowColumn", count: int) -> list[str]:
+    """The different cells among the first that are not missing."""
     return [
-        text for text in cells_in(field.take(slice(_SAMPLE))).texts().items if not means_no_quantity(text)
+        text
+        for text in dict.fromkeys(field.array[:count].to_pylist())
+        if text and not means_no_quantity(text)
     ]
 
 
 def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
-    """A long column of text that Arrow can convert by itself, with the format of its first cells."""
-    if isinstance(field, Cells | Column) or not field.is_text or context.typed or context.stated.kind:
+    """A column of text that raises no doubt, converted in one go."""
+    if isinstance(field, Column) or context.typed or context.stated.kind:
         return None
-    first = _first_words(field)
+    if isinstance(field, Cells):
+        return _plain_cells(name, field, context.decimal) if field.untyped else None
+    first = _first_words(field, _GLANCE)
+    first = first if len(first) > FEW_WHOLE_NUMBERS else _first_words(field, _SAMPLE)
     if len(first) <= FEW_WHOLE_NUMBERS:
         return None
     if split_numeral(first[0]) and (numbers := field.plain_numbers(context.decimal)) is not None:
-        marks = context.decimal if (numbers % 1 > 0).any() else ""
+        has_fractions = context.decimal in "".join(first) or (np.floor(numbers) < numbers).any()
+        marks = context.decimal if has_fractions else ""
         return Reading(with_range(Column.from_numbers(name, numbers), NumberFormat(context.decimal, marks)))
     if (written := split_date(first[0])) and (numbers := field.plain_dates()) is not None:
         column = Column.from_numbers(name, numbers, dated=True)
@@ -139,11 +157,29 @@ def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
     return None
 
 
+def _plain_cells(name: str, cells: Cells, decimal: str) -> Reading | None:
+    """Numbers as a program writes them. The long way, cell by cell, would give the same."""
+    texts = [*filterfalse(_BLANKS.__contains__, cells.items)]
+    if not texts or to_number(texts[0]) is None:
+        return None
+    whole = " ".join(texts)
+    if (
+        (decimal != "." and "." in whole)
+        or _MAY_BE_CODE.search(f" {whole}")
+        or (plain := plain_numbers(texts)) is None
+    ):
+        return None
+    format = NumberFormat(decimal, "." if "." in whole else "")
+    numbers = np.full(len(cells.items) + 1, np.nan)
+    numbers[:-1][~np.fromiter(map(_BLANKS.__contains__, cells.items), bool)] = plain
+    return Reading(with_range(quantities_at(name, numbers, cells.codes, False, None), format))
+
+
 def _is_long_id(field: Field) -> bool:
     """Whether a long column of text is an id, as far as that shows without hashing its words."""
     if isinstance(field, Cells | Column) or not field.is_text or len(field) < LONG:
         return False
-    first = _first_words(field)
+    first = _first_words(field, _SAMPLE)
     if len(first) < ids.DISTINCT_SHARE * _SAMPLE or _usual_kind(first) != "words":
         return False
     return field.count_distinct() >= ids.DISTINCT_SHARE * len(field)
@@ -159,6 +195,8 @@ def is_date(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether text could be a number, with or without a unit."""
+    if to_number(text) is not None:
+        return True
     numeral = split_numeral(text)
     return numeral is not None and bool(numeral.readings())
 
@@ -168,9 +206,10 @@ _TESTS: dict[str, Callable[[str], Any]] = {"number": is_number, "date": is_date,
 
 def _usual_kind(texts: Sequence[str]) -> str:
     """What most of some texts are."""
-    if any(map(str.isdigit, "".join(texts))):
+    if re.search(r"\d", "".join(texts)):
+        some = texts[:: len(texts) // _GLANCE + 1]
         for kind, fits in _TESTS.items():
-            if 2 * sum(1 for text in texts if fits(text)) > len(texts):
+            if any(map(fits, some)) and 2 * sum(1 for text in texts if fits(text)) > len(texts):
                 return kind
     return "words"
 

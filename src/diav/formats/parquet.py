@@ -1,7 +1,7 @@
 """Parquet. Its columns are typed, so they are read as a data frame's are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from itertools import chain
 from pathlib import Path
@@ -40,7 +40,7 @@ def read_parquet(source: bytes | Path) -> Sheet:
             parts = parquet.ParquetDataset(source)
             _check_size(sum(part.count_rows() for part in parts.fragments), len(parts.schema))
             table = parts.read()
-            return _sheet(table.schema, table.columns)
+            return _sheet(table.schema, _validated(table.columns))
         with pa.BufferReader(source) if isinstance(source, bytes) else pa.OSFile(str(source)) as opened:
             return _read(opened)
     except (DiavError, MemoryError):
@@ -65,12 +65,12 @@ def _read(source: Any) -> Sheet:
 
     def arrays(start: int) -> list[Any]:
         report("reading", start / width)
-        return [*map(reader().read_column, range(width)[start : start + step])]
+        return _validated(map(reader().read_column, range(width)[start : start + step]))
 
     # Short columns spend their time in Python, where threads would only wait for one another.
     if rows < 8 * LONG and rows * width < 50 * _CELLS_AT_ONCE:
         report("reading", 0)
-        return _sheet(schema, reader().read_all().columns)
+        return _sheet(schema, _validated(reader().read_all().columns))
     step = max(1, _CELLS_AT_ONCE // rows, width // 32)
     return _sheet(schema, [*chain.from_iterable(parallel_map(arrays, range(0, width, step)))])
 
@@ -80,12 +80,18 @@ def _check_size(rows: int, columns: int) -> None:
         raise DiavError(f"the table has more than {MOST_CELLS:,} cells. Keep fewer rows or columns.")
 
 
+def _validated(arrays: Iterable[Any]) -> list[Any]:
+    """Damaged text or codes would otherwise be read out of bounds."""
+    checked = list(arrays)
+    for array in checked:
+        if arrow.is_text(array) or pa.types.is_dictionary(array.type):
+            array.validate(full=True)
+    return checked
+
+
 def _sheet(schema: Any, arrays: list[Any]) -> Sheet:
     if len(set(map(len, arrays))) > 1:
         raise ValueError("its columns differ in length")
-    for array in arrays:
-        if arrow.is_text(array) or pa.types.is_dictionary(array.type):
-            array.validate(full=True)
     names = column_names(schema.names, len(schema))
     columns = (ArrowColumn(array, declaration=own) for array, own in zip(arrays, schema, strict=True))
     fields = dict(zip(names, columns, strict=True))

@@ -99,6 +99,8 @@ class Sheet:
     metadata: Mapping[bytes, bytes] | None = None
     """What a Parquet file says of itself, such as which column is pandas' index."""
     counts: NDArray[np.float64] | None = None
+    known: Sequence[Attribute] = ()
+    """Attributes whose formats read its columns of the same names, as those given to `examples` do."""
     source: Source | None = None
     """How pandas would find the same table, if it reads the format."""
 
@@ -139,7 +141,8 @@ class Sheet:
         with located(self.origin.source), at_lines(self.line_of):
             names = list(self.fields)
             kept = {choose(choice, names) for choice in _several(keep)}
-            known, trained = self._found(attributes), self._found(self.like.attributes if self.like else ())
+            known = self._found([*self.known, *attributes])
+            trained = self._found(self.like.attributes if self.like else ())
             typed = (name for name in self.types if self.origin.left_out.get(name) not in ("weight", "count"))
             wanted = {*kept, *known, *typed}
             left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
@@ -168,7 +171,11 @@ class Sheet:
                 readings[chosen] = self._classes(chosen, (trained | known).get(chosen))
             if not self.origin.has_header:
                 refuse_misplaced(
-                    [(own, readings[name].column) for name, own in (trained | known).items() if name in readings]
+                    [
+                        (own, readings[name].column)
+                        for name, own in (trained | known).items()
+                        if name in readings
+                    ]
                 )
             labels = None if chosen is None else readings[chosen].column
             if self.like and labels is not None and labels.gaps().all():
@@ -227,6 +234,8 @@ class Sheet:
             return False
 
     def _context(self, name: str, kept: bool = False) -> Context:
+        if not kept and name not in self.types:
+            return self.context
         return replace(self.context, stated=self.types.get(name, ColumnType()), kept=kept)
 
     def _inferred(self, name: str, kept: bool) -> Reading | str:
@@ -238,7 +247,8 @@ class Sheet:
         if not kept and name not in self.types:
             if column.attribute.missing and column.gaps().all():
                 return "empty"
-            if name == next(iter(self.fields)) and self.origin.source and ids.counts_rows(column):
+            # A frame's `range(100)` is as often a measurement that somebody made up.
+            if (self.origin.source or ids.is_code_name(name)) and ids.counts_rows(column):
                 return "id"
         if self.units.get(name) and isinstance(
             format, QuantityFormat

@@ -54,6 +54,13 @@ def declared_column(name: str, field: Field) -> Column | None:
     return _from_items(name, field) if isinstance(field, Cells) else _from_arrow(name, field)
 
 
+def has_zones(field: Field) -> bool:
+    """Whether a source declares a time zone for a column's moments."""
+    if isinstance(field, Cells):
+        return any(getattr(item, "tzinfo", None) for item in field.items)
+    return not isinstance(field, Column) and getattr(field.array.type, "tz", None) is not None
+
+
 def words_column(name: str, cells: Cells) -> Column:
     """A column with a word for each different cell."""
     if set(map(type, cells.items)) <= {str, type(None)}:
@@ -70,10 +77,12 @@ def words_column(name: str, cells: Cells) -> Column:
 
 def category_column(name: str, categories: list[Any], codes: NDArray[Any], ordered: bool) -> Column:
     """A column with its categories in their declared order."""
-    merged = Cells.of([cell_text(category) for category in categories])
-    if len(merged.items) < len(categories):
-        codes = looked_up(np.append(merged.codes, -1).astype(code_type(len(categories))), codes)
-    return Column.from_codes(name, merged.items, codes, Kind.ORDERED if ordered else Kind.NOMINAL)
+    words = [None if is_missing(category) else cell_text(category) for category in categories]
+    position = {word: at for at, word in enumerate(dict.fromkeys(word for word in words if word is not None))}
+    if len(position) < len(words):
+        table = [-1 if word is None else position[word] for word in [*words, None]]
+        codes = looked_up(np.array(table, code_type(len(position))), codes)
+    return Column.from_codes(name, list(position), codes, Kind.ORDERED if ordered else Kind.NOMINAL)
 
 
 def are_long(numbers: NDArray[Any]) -> bool:
