@@ -143,7 +143,8 @@ class Sheet:
             kept = {choose(choice, names) for choice in _several(keep)}
             known = self._found([*self.known, *attributes])
             trained = self._found(self.like.attributes if self.like else ())
-            wanted = {*kept, *known, *self.types}
+            typed = (name for name in self.types if self.origin.left_out.get(name) not in ("weight", "count"))
+            wanted = {*kept, *known, *typed}
             left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
             left_out |= {choose(choice, names): "ignored" for choice in _several(ignore)}
             chosen, why_target = self._target(target, left_out)
@@ -188,7 +189,9 @@ class Sheet:
                     *self.origin.notes,
                     *(f"{name!r} {note}" for name, (_, note) in readings.items() if note),
                 ),
-                stated=tuple(self.types),
+                stated=tuple(
+                    name for name, own in self.types.items() if name != chosen or own.kind == "words"
+                ),
                 attributes=tuple(reading.column.attribute for reading in readings.values()),
             )
             by_name = {column.name: column for column in columns}
