@@ -49,9 +49,11 @@ class Dialect:
     """Whether spaces after a separator are dropped, as they must be before a quotation."""
 
 
-def lines_of(data: bytes) -> Iterator[str]:
-    """The lines of UTF-8 text, one at a time, whichever way they end."""
-    read = partial(io.TextIOWrapper(source := io.BytesIO(data), "utf-8").readline, LONGEST_LINE + 1)
+def lines_of(data: bytes, newline: str | None = None) -> Iterator[str]:
+    """The lines of UTF-8 text, one at a time, whichever way they end. `newline` is as for `open`."""
+    read = partial(
+        io.TextIOWrapper(source := io.BytesIO(data), "utf-8", newline=newline).readline, LONGEST_LINE + 1
+    )
     try:
         for line, text in enumerate(iter(read, ""), 1):
             if len(text) > LONGEST_LINE:
@@ -74,7 +76,7 @@ def line_start(data: bytes, line: int) -> int:
 
 def rows_of(data: bytes, dialect: Dialect, first_line: int = 1, blank_width: int = -1) -> Iterator[Row]:
     """The rows from a line on. Of the blank ones, only those with `blank_width` cells are given."""
-    lines: Iterable[str] = islice(lines_of(data), first_line - 1, None)
+    lines: Iterable[str] = islice(lines_of(data, newline=""), first_line - 1, None)
     if dialect.separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(
