@@ -297,3 +297,9 @@ def test_a_saved_hierarchy_reads_a_row_by_its_formats(cli):
         save_rows("one.csv", [["day", "amount"], [rows[at][0], rows[at][1].removesuffix(".50")]])
         cli("cluster one.csv --load h.json --no-learn -k 2 --fill full.csv")
         assert diav.load("h.json").predict(pd.read_csv("one.csv"))[0] == int(rows_in("all.csv")[at + 1][2])
+
+
+def test_a_cell_may_spell_the_name_of_its_column(cli):
+    save_rows("t.csv", [["7", "class"], *([n % 20, n % 20 == 7] for n in range(200))])
+    cli("learn t.csv --save m.json")
+    assert cli("predict m.json t.csv --json")["accuracy"] == 1

@@ -16,7 +16,7 @@ from diav.core.errors import DiavError, unknown
 from diav.core.moments import has_times, moment_number
 from diav.core.schema.cells import MISSING_WORDS
 from diav.core.words import to_number
-from diav.formats.cells import BLANK, Cells, Field, Written, check_width, distinct_names
+from diav.formats.cells import BLANK, Cells, Field, Written, check_width, distinct_names, tidy
 from diav.formats.declared import declared_numbers, declared_words
 from diav.formats.java_dates import read_java_date
 from diav.formats.join import joined_rows
@@ -232,7 +232,9 @@ def _field(declaration: _Declaration, source: Written) -> Field:
     cells = source.cells()
     if declaration.type == "string":
         return in_natural_order(name, [None if word == _GAP else word for word in cells.items], cells.codes)
-    gap = next(word for word in ("?", *sorted(MISSING_WORDS), _GAP) if word not in declaration.details)
+    gap = next(
+        word for word in ("?", *sorted(MISSING_WORDS), _GAP) if word not in map(tidy, declaration.details)
+    )
     cells = replace(cells.respelled(gap if word == _GAP else word for word in cells.items), untyped=True)
     if declaration.type == "nominal":
         return declared_words(name, cells, declaration.details)

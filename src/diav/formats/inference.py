@@ -56,8 +56,8 @@ class Context:
     stated: ColumnType = ColumnType()  # noqa: RUF009
     kept: bool = False
     """Whether it is wanted, as words if need be, even if it looks like an id."""
-    not_values: tuple[str, ...] = ()
-    """Cells that are known to be no quantities: the column's own name, where a header is repeated."""
+    header: str = ""
+    """Its name in a file's header, which a table to predict may repeat among its rows."""
 
 
 PLAIN_TEXT = Context()

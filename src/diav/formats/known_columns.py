@@ -127,8 +127,11 @@ def _adjusted(attribute: Attribute, context: Context) -> Attribute:
             context.decimal != "." and format.decimal == "." and not ("." in format.marks and format.settled)
         ):
             format = format._replace(decimal="")  # Beside semicolons, `1.500` may have a thousands separator.
-    if context.not_values:
-        format = format._replace(missing=(*format.missing, *context.not_values))
+    if context.header and not any(map(str.isdigit, context.header)):
+        try:
+            format.read(context.header)
+        except ValueError:  # Where the header is repeated, that row has no quantities.
+            format = format._replace(missing=(*format.missing, context.header))
     return attribute if format == attribute.format else replace(attribute, format=format)
 
 

@@ -257,8 +257,8 @@ class Sheet:
         return Reading(column, reading.note)
 
     def _read_as(self, name: str, attribute: Attribute) -> Column:
-        """A column by a known format. Its own name is no quantity, since a header may be repeated."""
-        context = replace(self._context(name), not_values=(name,) if self.origin.has_header else ())
+        """A column by a known format."""
+        context = replace(self._context(name), header=name if self.origin.source else "")
         if (
             self.decimal
             and not context.stated.decimal
