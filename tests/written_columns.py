@@ -61,6 +61,9 @@ QUANTITIES = {
     "clock": moments("{:%H:%M}"),
     "seconds": moments("{h}:{0:%M:%S}", "{:%I:%M %p}"),
     "laps": moments("{:%M:%S}"),
+    "sprints": lambda rng: f"{rng.choice(['0:00:', '0:'])}{rng.uniform(10, 12):.2f}",
+    "dashes": lambda rng: f"{rng.randrange(900)},{rng.choice(['-', '–', '50'])}",
+    "plural": lambda rng: f"{rng.randrange(90)} {rng.choice(['year', 'years'])}",
 }
 WORDS = {
     "colour": one_of("red", "red", "Red", " red", "RED\xa0", "green", "blue\t", "blue", "dark blue"),

@@ -115,11 +115,14 @@ def test_a_small_job_reads_standard_input_and_imports_nothing_heavy(cli, fruit):
 def test_a_test_table_in_other_words_does_not_pass_unremarked(cli, fruit, capsys):
     Path("coded.csv").write_text("colour,size,ripe\nred,3,A\ngreen,4,B\n")
     assert "are none of the training table's" in cli("learn fruit.csv --test coded.csv", 2)
-    Path("german.csv").write_text("colour,size,ripe\nrot,3,yes\ngelb,4,None\n")
+    Path("german.csv").write_text("colour,size,ripe\n" + "rot,3,yes\ngelb,4,None\n" * 10)
     cli("learn fruit.csv --save model.json")
-    for line in "learn fruit.csv --test german.csv", "predict model.json german.csv":
+    for line, remark in {
+        "learn fruit.csv --test german.csv": "'colour' has values that training never had (gelb, rot)",
+        "predict model.json german.csv": "in no row has 'colour' a value that the model tests (01)",
+    }.items():
         assert main.run(line.split()) == 0
-        assert "'colour' has values that training never had (gelb, rot)" in capsys.readouterr().err
+        assert remark in capsys.readouterr().err
 
 
 def test_an_outline_is_a_rules_number_or_its_text(cli):

@@ -33,6 +33,14 @@ def column_of(read, cells, name="x", **options):
         ("born", ["15/03/55", *(f"20/04/{n + 30}" for n in MANY)], "1955-03-15"),
         ("x", ["2024-01-31 09:30:00 UTC", *(f"2024-02-01 10:{n}:00 UTC" for n in MANY)], "2024-01-31T09:30"),
         ("x", ["02:55:10", *(f"03:{n}:00" for n in MANY)], "02:55:10"),
+        ("x", ["630,-", *(f"{n},50" for n in MANY)], "630"),
+        ("x", ["CHF 630.–", *(f"CHF {n}.50" for n in MANY)], "630"),
+        ("x", ["$7,599", *(f"${n},100" for n in MANY)], "7599"),
+        ("x", ["SEK 630.50", *(f"SEK {n}.00" for n in MANY)], "630.5"),
+        ("x", ["1 year", *(f"{n} years" for n in MANY)], "1"),
+        ("x", ["630GB", *(f"{n}GB" for n in MANY)], "630"),
+        ("x", ["1:41.300", *(f"1:{n}.250" for n in MANY)], "00:01:41.3"),
+        ("x", ["6.300", *(f"{n}.000" for n in MANY), "950.000"], "6.3"),
         ("x", ["50-", "0-19", "20-49"] * 9, "50-"),
         ("zip", ["02134", *(f"0{n}11" for n in range(10, 30))] * 3, "02134"),
         ("NO", [n * 37 % 701 for n in MANY], "370"),
@@ -52,6 +60,9 @@ def test_what_can_be_known_is_read(read, name, cells, first):
         (["00202", *(f"{n * 91:05}" for n in range(3, 99))], {"number": "202", "words": "00202"}),
         (["4.814 €", *(f"{n}.100 €" for n in MANY)], {"number:point": "4.814", "number:comma": "4814"}),
         (["1,234", *(f"{n},100" for n in MANY)], {"number:point": "1234", "number:comma": "1.234"}),
+        (["6.300", "950", *(f"{n}.120" for n in MANY)], {"number:point": "6.3", "number:comma": "6300"}),
+        (["0.7", *(f"{n}%" for n in MANY)], {"number": "0.7", "words": "0.7"}),
+        (["5 Mb", *(f"{n} MB" for n in MANY)], {"words": "5 Mb"}),
         (["refused", *MANY], {"number": None, "words": "refused"}),
         (
             ["01/02/2024", "03/04/2024"],
@@ -108,6 +119,32 @@ def test_ids_and_free_text_in_a_frame_are_left_out(library, rows):
     assert model.left_out_ == dict.fromkeys(["customer", "order_id", "remark"], "id")
     assert (model.n_features_in_, list(model.feature_names_in_)) == (4, list(X))
     assert model.predict([["new", 70, 0, ""], ["new", 30, 0, ""]]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "people"), [("who", "p{}", 210), ("customer", "p{}", 60), ("to", "{}@x.org", 60)]
+)
+def test_ids_that_repeat_are_left_out(name, word, people):
+    X = {name: [word.format(n % people) for n in range(300)], "age": [n % 50 for n in range(300)]}
+    assert diav.AQClassifier().fit(X, [n % 50 > 20 for n in range(300)]).left_out_ == {name: "id"}
+
+
+def test_another_column_does_not_vouch_for_the_point_in_euros(read):
+    rows = "".join(f"{n}.300 €;48.{n};{'ab'[n % 2]}\n" for n in MANY)
+    with pytest.raises(AmbiguousColumn, match=r"10\.3 or 10300"):
+        read("price;latitude;y\n" + rows)
+
+
+def test_unpadded_dates_are_read_once_their_order_is_stated(read):
+    assert column_of(read, ["29.1.22", "3.11.22"], types={"x": "date:dmy"}).words()[0] == "2022-01-29"
+    assert column_of(read, ["01.02.2022", "11.29.2022"], types={"x": "date:mdy"}).words()[0] == "2022-01-02"
+
+
+def test_a_short_table_s_measurement_is_no_class_unless_that_is_stated():
+    X, y = {"a": ["u", "v"] * 30}, [20 + n % 38 for n in range(60)]
+    with pytest.raises(DiavError, match="measurement"):
+        diav.AQClassifier().fit(X, y)
+    assert len(diav.AQClassifier(types={"class": "words"}).fit(X, y).classes_) == 38
 
 
 def test_a_hierarchy_passes_over_the_ids_of_a_frame(tmp_path):

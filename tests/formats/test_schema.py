@@ -303,3 +303,36 @@ def test_a_cell_may_spell_the_name_of_its_column(cli):
     save_rows("t.csv", [["7", "class"], *([n % 20, n % 20 == 7] for n in range(200))])
     cli("learn t.csv --save m.json")
     assert cli("predict m.json t.csv --json")["accuracy"] == 1
+
+
+def test_the_class_may_have_the_name_of_a_tested_column(cli):
+    X = pd.DataFrame({"age": [n % 60 + 20 for n in range(200)]})
+    diav.AQClassifier().fit(X, X.age > 45).save("m.json")
+    Path("new.csv").write_text("age\n30\n70\n")
+    assert cli("predict m.json new.csv --json")["predictions"] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("cells", "option"),
+    [(["6.300", "1.200"], "--type v=number:comma"), (["3.10", "3.1"], "--type v=words"), (["01", "1"], "")],
+)
+def test_what_pandas_has_turned_into_another_number_is_refused(cli, cells, option):
+    save_rows("t.csv", [["v", "y"], *([cells[0], "a"], [cells[1], "b"], [cells[1], "b"]) * 30])
+    cli(f"learn t.csv {option} --save m.json")
+    with pytest.raises(DiavError, match=r"'v'.*as text"):
+        diav.load("m.json").predict(pd.read_csv("t.csv"))
+    frame = pd.read_csv("t.csv", dtype=str)
+    assert diav.load("m.json").score(frame, frame.y) == 1
+
+
+def test_a_stated_number_lets_fractions_pass_for_percentages(cli):
+    save_rows("t.csv", [["v", "y"], *([f"{n}%", int(n > 50)] for n in range(100))])
+    cli("learn t.csv --save m.json")
+    pd.DataFrame({"v": [0.5, 70]}).to_parquet("new.parquet")
+    assert "could be a fraction" in cli("predict m.json new.parquet", 2)
+    assert cli("predict m.json new.parquet --type v=number --json")["predictions"] == [0, 1]
+
+
+def test_empty_and_repeated_names_are_written_back(cli, margins):
+    Path("new.csv").write_text(",margin,note,note\n0,60,a,b\n1,20,c,d\n")
+    assert cli("predict m.json new.csv").startswith(",margin,note,note,prediction,")

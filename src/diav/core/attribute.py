@@ -159,6 +159,9 @@ class Attribute:
     def restricted(self, kept: Collection[str]) -> "Attribute":
         """The nominal attribute with some of its values, and one more that stands for every other word."""
         old = self.with_format()
+        # Once another program has read it as a number, `3.1` could be `3.10`, so both must be known.
+        numbers = {*map(to_number, kept)} - {None}
+        kept = {*kept, *(value for value in self.values if to_number(value) in numbers)}
         other = old.word_format.other or OTHER
         while other in kept and other != old.word_format.other:
             other = f"({other})"

@@ -89,9 +89,11 @@ def read_quantity(word: str) -> float | None:
 
 def quantity_text(quantity: float) -> str:
     """A number, a `Moment` or a `Clock` as rules write it."""
-    if isinstance(quantity, Clock) and quantity >= 0 and quantity.is_integer():
-        minutes, seconds = divmod(int(quantity), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
+    if isinstance(quantity, Clock) and 0 <= quantity < math.inf:
+        minutes, seconds = divmod(quantity, 60)
+        text = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").removesuffix(".")
+        if read_clock(text) == quantity:
+            return text.removesuffix(":00")
     if not isinstance(quantity, Moment) or not math.isfinite(quantity):
         return number_text(quantity)
     if (moment := moment_at(math.floor(quantity))) is None:

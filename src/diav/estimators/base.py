@@ -72,7 +72,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         `sample_weight` says how much each row matters, on any scale. A row with a count of k in `counts`
         acts as k copies of it.
         """
-        examples = X if isinstance(X, Examples) else training_rows(X, self.types)
+        examples = X if isinstance(X, Examples) else training_rows(X, self.types, _class_name(y))
         learner = self.as_learner(examples.origin.left_out)
         if y is not None:
             labels, target = _classes(y)
@@ -236,9 +236,13 @@ def restored(saved: SavedModel) -> RuleClassifier:
         return estimator._adopt(saved.model, labels)
 
 
+def _class_name(y: Any) -> str:
+    return str(getattr(y, "name", None) or "class")
+
+
 def _classes(y: Any, name: str | None = None) -> tuple[NDArray[Any], Column]:
     """The class column, and for each of its classes the label as the user gave it."""
-    name = name or str(getattr(y, "name", None) or "class")
+    name = name or _class_name(y)
     if (not isinstance(y, list) and getattr(y, "ndim", 1) != 1) or not hasattr(y, "__len__"):
         y = column_or_1d(y, warn=True)
     column = column_from(name, y)

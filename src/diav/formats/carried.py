@@ -17,7 +17,7 @@ _FLOAT_DIGITS = 17
 def with_plain_numbers(field: Field) -> Field:
     """A column of a text file as numbers, if each cell is empty or a numeral that would lose nothing.
 
-    So `007`, `1E5`, a long serial and the versions `1.1` and `1.10` stay text.
+    So `007`, `1E5`, a long serial and the versions `3.9` and `3.10` stay text.
     """
     if isinstance(field, Column) or not field.untyped:
         return field
@@ -33,7 +33,11 @@ def with_plain_numbers(field: Field) -> Field:
     if (gaps != (lengths == 0)).any() or _lose_digits(texts, lengths):
         return field
     if isinstance(field, Cells):
-        if len(distinct_numbers(numbers)) < np.count_nonzero(~gaps):
+        decimals = {text.partition(".")[2] for text in field.items if "." in text}
+        is_padded = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
+        if len(distinct_numbers(numbers)) < np.count_nonzero(~gaps) or (
+            is_padded and len({*map(len, decimals)}) > 1
+        ):
             return field
         numbers, gaps = numbers[field.codes], gaps[field.codes]
     values = numbers if "." in letters else np.where(gaps, 0, numbers).astype(np.int64)

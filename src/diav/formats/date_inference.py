@@ -42,6 +42,8 @@ def date_format(name: str, cells: Cells, texts: Sequence[str], stated: ColumnTyp
     order = stated.order or _order(name, cells, open_dates(texts))
     dates = {text: written for text in texts if (written := split_date(text))}
     forms = {form for written in dates.values() for form in written.forms}
+    if stated.order == "mdy" and any(re.match(r"\s*\d\d?\.\d", text) for text in dates):
+        forms.add("month first with dots")
     short_years = {}
     for text, written in dates.items():
         own_order = order if order in written.orders else written.orders[0]
@@ -120,8 +122,8 @@ def _first_year(name: str, cells: Cells, years: dict[int, str], order: str) -> i
     latest = now if is_birth else now + _YEARS_AHEAD
     end = latest - (latest - last) % 100
     start = end - 100 + gap
-    # A run that a century later would have begun by now may as well reach into the future.
-    if gap > _YEARS_AHEAD and (is_birth or start + 100 > now):
+    # A run that a century later would begin soon may as well reach into the future.
+    if gap > _YEARS_AHEAD and (is_birth or start + 100 > latest):
         return start - gap // 2
     if is_birth:
         return now - 99
@@ -146,6 +148,6 @@ def clock_format(name: str, cells: Cells, texts: Sequence[str], stated: ColumnTy
     clocks = {text: clock for text in texts if (clock := split_clock(text))}
     short = [text for text, (_, has_two_fields) in clocks.items() if has_two_fields]
     if stated.order or not short or not any(text.count(":") == 2 for text in clocks):
-        return ClockFormat(stated.order or "hm")
+        return ClockFormat(stated.order or "hm", fractions=any(seconds % 1 for seconds, _ in clocks.values()))
     doubt = f"{short[0]!r} in {name!r} could be hours and minutes, or minutes and seconds."
     raise AmbiguousColumn(doubt, cells.row_of(short[0]), name, ["time:hm", "time:ms", "words"])

@@ -12,6 +12,7 @@ from diav.core.words import Vocabulary
 from diav.formats.cells import Cells, unguarded
 from diav.formats.inference import Context
 from diav.formats.layout import Layout, find_layout, sheet_from
+from diav.formats.number_inference import TableMark
 from diav.formats.orange import find_headings, read_orange
 from diav.formats.sheet import Hints, Sheet
 from diav.formats.split import LINE_END, LONGEST_LINE, Dialect, Row, first_rows, line_start, rows_of, split
@@ -65,8 +66,8 @@ def _body_line(layout: Layout, sample: Sequence[Row], hints: Hints) -> int:
 def _context(proven_decimal: str | None, separator: str) -> Context:
     """Where commas part the cells, one column's decimal comma says little of another's `1,234`."""
     if proven_decimal == "." or (proven_decimal and separator != ","):
-        return Context(decimal=proven_decimal, proven=True)
-    return Context(decimal="" if separator == ";" or proven_decimal else ".")
+        return Context(mark=TableMark(proven_decimal, proven=True))
+    return Context(mark=TableMark("" if separator == ";" or proven_decimal else "."))
 
 
 def _separator(data: bytes, first_line: int, needed: Sequence[str]) -> str:

@@ -1,12 +1,12 @@
 """Writing CSV and TSV, quoted as RFC 4180 asks, in which no text can run as a formula."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from diav.core.column import Column
-from diav.formats.cells import Cells, Field, is_formula
+from diav.formats.cells import Cells, Field, distinct_names, is_formula
 from diav.formats.join import joined_rows
 
 if TYPE_CHECKING:
@@ -16,8 +16,11 @@ _RUNS = r"^\s*(=.|[-+@].*([A-Za-z0-9]\(|[|!]))"
 """A formula that can call something. A phone number or a negative amount cannot."""
 
 
-def delimited_text(fields: Mapping[str, Field], separator: str) -> Iterator[str]:
-    """A header and rows, in pieces. A cell from a file of text stays as it was, unless it could run."""
+def delimited_text(fields: Mapping[str, Field], separator: str, header: Sequence[str] = ()) -> Iterator[str]:
+    """A header and rows, in pieces. A cell from a file of text stays as it was, unless it could run.
+
+    `header` has the names as their source gave them, which may be empty or repeated.
+    """
     special = '[",;|\t\r\n]' if len(fields) > 1 else '[",;| \t\r\n]'
     needs_quotes = re.compile(special).search
 
@@ -38,7 +41,8 @@ def delimited_text(fields: Mapping[str, Field], separator: str) -> Iterator[str]
         cells = field.cells().texts()
         return replace(cells, items=[*map(copy if cells.untyped else spell, cells.items)])
 
-    yield separator.join(map(spell, fields)) + "\n"
+    given = dict(zip(distinct_names(header), header, strict=True))
+    yield separator.join(spell(given.get(name, name)) for name in fields) + "\n"
     yield from joined_rows([*map(prepared, fields.values())], spell, separator)
 
 

@@ -1,6 +1,6 @@
 """Data frames and arrays as fields: pandas, polars, Arrow, NumPy and lists."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from diav.core.errors import DiavError, listing
 from diav.core.examples import Examples, Origin
 from diav.formats.cells import LONG, Cells, Field, check_width, distinct_names
 from diav.formats.inference import Context, infer_classes
-from diav.formats.sheet import Sheet, Types
+from diav.formats.sheet import Sheet
 from diav.formats.typed_columns import CellTypeError, are_long, array_column, as_it_is, category_column
 from diav.jit.progress import report
 from diav.jit.threads import parallel_map
@@ -46,16 +46,21 @@ def from_frame(
     )
 
 
-def training_rows(X: Any, types: Types | None = None) -> Examples:
-    """The rows that an estimator learns from, read as a table is: without ids, and with dates as dates."""
-    sheet = frame_sheet(X)
+def training_rows(X: Any, types: Mapping[str, str] | None = None, class_name: str = "class") -> Examples:
+    """The rows that an estimator learns from, read as a table is: without ids, and with dates as dates.
+
+    `types` may also say that the class, which is no column of `X`, holds words.
+    """
+    sheet, types = frame_sheet(X), dict(types or {})
     if not sheet.fields:
         raise DiavError("X has 0 feature(s) (shape=(0, 0)) while a minimum of 1 is required. Add a column.")
+    stated = [class_name] if class_name not in sheet.fields and types.pop(class_name, "") == "words" else []
     examples = sheet.with_types(types).examples(False)
     if not examples.columns:
         reasons = listing(f"{name!r} ({why})" for name, why in examples.origin.left_out.items())
         raise DiavError(f"every column is left out: {reasons}. Add another, or state one's type with types=.")
-    return replace(examples, origin=replace(examples.origin, inputs=examples.origin.columns))
+    origin = examples.origin
+    return replace(examples, origin=replace(origin, inputs=origin.columns, stated=(*origin.stated, *stated)))
 
 
 def column_from(name: str, values: Any) -> Column:

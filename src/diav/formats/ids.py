@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from diav.core.column import Column, distinct_numbers
+from diav.core.schema.numerals import NumberFormat
 
 ENOUGH_ROWS = 20
 """In a shorter table any column may be all different by chance, so its name or form must say more."""
@@ -13,6 +14,10 @@ _ROWS_AN_ID = 20
 """A column that is named as an id is one if its values have no more rows each, as a customer's orders do."""
 
 _ID_NAME = r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)"
+_PERSON = r"customer|client|user|patient|subject|member|account|employee|student|person|order|invoice"
+_PERSON_NUMBER = rf"(?i)(.*[\W_])?({_PERSON})[\W_]?(no|nr|num|number|key|code|ref)\.?"
+_PERSON_NAME = rf"(?i)(.*[\W_])?(({_PERSON})([\W_]?name)?|e?-?mail([\W_]?address)?|phone)"
+"""Under such a name, words are ids, but numbers may be counts."""
 _COUNTER_NAME = (
     r"(?i)index|idx|no\.?|nr\.?|#|key|serial"
     r"|row([\W_]?(no|num|number|names?))?|unnamed: 0|__index_level_\d+__"
@@ -37,7 +42,7 @@ def is_id(name: str, column: Column) -> bool:
     attribute = column.attribute
     if len(column) < 3 or attribute.scale is not float:
         return False
-    is_named = re.fullmatch(_ID_NAME, name) is not None
+    is_named = bool(re.fullmatch(_ID_NAME, name) or re.fullmatch(_PERSON_NUMBER, name))
     if attribute.numbers is not None:
         return _is_numeric_id(column) if is_named else _is_named_counter(column)
     if len(attribute.values) < min(ENOUGH_ROWS * DISTINCT_SHARE, len(column)):
@@ -45,9 +50,15 @@ def is_id(name: str, column: Column) -> bool:
     rows = int(np.count_nonzero(column.data >= 0)) if attribute.missing else len(column)
     if len(attribute.values) * _ROWS_AN_ID < rows:
         return False
-    distinct = int(np.count_nonzero(np.bincount(column.data[column.data >= 0])))
+    counts = np.bincount(column.data[column.data >= 0])
+    distinct = int(np.count_nonzero(counts))
     if rows >= ENOUGH_ROWS:
-        return _are_distinct(distinct, rows, is_named)
+        # Words with under two rows each can only be memorised, unless one of them is common.
+        are_rare = distinct > 2 * ENOUGH_ROWS and 2 * distinct > rows > 10 * counts.max()
+        are_people = bool(re.fullmatch(_PERSON_NAME, name)) or all(
+            "@" in word for word in attribute.values[:9]
+        )
+        return are_rare or _are_distinct(distinct, rows, is_named or are_people)
     stems = {value.rstrip("0123456789") for value in attribute.values}
     is_numbered = rows > 8 and len(stems) == 1 and stems != {""}
     return distinct == len(column) and (is_named or is_numbered or bool(re.fullmatch(_COUNTER_NAME, name)))
@@ -85,6 +96,8 @@ def counts_rows(column: Column) -> bool:
         or column.attribute.scale is not float
         or re.fullmatch(_MEASURE_NAME, column.name)
     ):
+        return False
+    if isinstance(column.attribute.format, NumberFormat) and column.attribute.format.unit:
         return False
     first = float(column.data[0])
     if not first.is_integer() or 1800 <= first <= 2100:

@@ -17,13 +17,20 @@ from diav.core.column import FEW_WHOLE_NUMBERS, Column, quantities_at, read_cell
 from diav.core.errors import listing
 from diav.core.schema.cells import MISSING_WORDS, NAMED_MISSING, cell_text, is_missing, means_no_quantity
 from diav.core.schema.dates import MONTHS, DateFormat, split_clock, split_date
-from diav.core.schema.numerals import NumberFormat, split_numeral
+from diav.core.schema.numerals import NumberFormat, split_numeral, unit_key
 from diav.core.words import to_number
 from diav.formats import ids
 from diav.formats.cells import LONG, Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.date_inference import clock_format, date_format, with_century
-from diav.formats.number_inference import are_codes, number_format, plain_numbers, with_range
+from diav.formats.number_inference import (
+    TableMark,
+    are_codes,
+    may_have_thousands,
+    number_format,
+    plain_numbers,
+    with_range,
+)
 from diav.formats.typed_columns import declared_column, has_zones, words_column
 from diav.formats.word_inference import file_words, label_type
 
@@ -49,10 +56,7 @@ class Context:
 
     typed: bool = False
     """Whether its source declares types, as a frame and Parquet do. Its words are then taken as they are."""
-    decimal: str = "."
-    """The table's decimal mark, or nothing if that is in doubt, as it is in a file with semicolons."""
-    proven: bool = False
-    """Whether the user or another column vouches for that mark, so that it settles even `1,234`."""
+    mark: TableMark = TableMark()  # noqa: RUF009
     stated: ColumnType = ColumnType()  # noqa: RUF009
     kept: bool = False
     """Whether it is wanted, as words if need be, even if it looks like an id."""
@@ -144,15 +148,19 @@ def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
     if isinstance(field, Column) or context.typed or context.stated.kind:
         return None
     if isinstance(field, Cells):
-        return _plain_cells(name, field, context.decimal) if field.untyped else None
+        return _plain_cells(name, field, context.mark.decimal) if field.untyped else None
     first = _first_words(field, _GLANCE)
     first = first if len(first) > FEW_WHOLE_NUMBERS else _first_words(field, _SAMPLE)
     if len(first) <= FEW_WHOLE_NUMBERS:
         return None
-    if split_numeral(first[0]) and (numbers := field.plain_numbers(context.decimal)) is not None:
-        has_fractions = context.decimal in "".join(first) or (np.floor(numbers) < numbers).any()
-        marks = context.decimal if has_fractions else ""
-        return Reading(with_range(Column.from_numbers(name, numbers), NumberFormat(context.decimal, marks)))
+    if may_have_thousands([*first, "100"]) and may_have_thousands(_first_words(field, LONG)):
+        return None
+    if split_numeral(first[0]) and (numbers := field.plain_numbers(context.mark.decimal)) is not None:
+        has_fractions = context.mark.decimal in "".join(first) or (np.floor(numbers) < numbers).any()
+        marks = context.mark.decimal if has_fractions else ""
+        return Reading(
+            with_range(Column.from_numbers(name, numbers), NumberFormat(context.mark.decimal, marks))
+        )
     if (written := split_date(first[0])) and (numbers := field.plain_dates()) is not None:
         column = Column.from_numbers(name, numbers, dated=True)
         forms = ("times", "zones") if "zones" in written.forms else ("times",)
@@ -163,7 +171,7 @@ def _plain_column(name: str, field: Field, context: Context) -> Reading | None:
 def _plain_cells(name: str, cells: Cells, decimal: str) -> Reading | None:
     """Numbers as a program writes them. The long way, cell by cell, would give the same."""
     texts = [*filterfalse(_BLANKS.__contains__, cells.items)]
-    if not texts or to_number(texts[0]) is None:
+    if not texts or to_number(texts[0]) is None or may_have_thousands(texts):
         return None
     whole = " ".join(texts)
     if (
@@ -189,9 +197,9 @@ def _is_long_id(field: Field) -> bool:
 
 
 def is_date(text: str) -> bool:
-    """Whether text could be a date. Eight digits are a number unless the user says otherwise."""
+    """Whether text could be a date. `20240131` and `1.2.24` are none unless the user says so."""
     written = split_date(text)
-    if written is None or "compact" in written.forms:
+    if written is None or not {"compact", "loose"}.isdisjoint(written.forms):
         return False
     return any(written.day(order, 2000) is not None for order in written.orders)
 
@@ -278,12 +286,12 @@ def _strays(kind: str, items: Sequence[Any], stated: bool) -> dict[Any, None]:
     if kind != "number":
         return dict.fromkeys(item for item in items if not _TESTS[kind](cell_text(item)))
     numerals = {item: split_numeral(cell_text(item)) for item in items}
-    units = Counter(numeral.unit.casefold() for numeral in numerals.values() if numeral and numeral.unit)
+    units = Counter(unit_key(numeral.unit) for numeral in numerals.values() if numeral and numeral.unit)
     allowed = ("", *(unit for unit, _ in units.most_common(1)))
     return dict.fromkeys(
         item
         for item, numeral in numerals.items()
-        if not (numeral and numeral.unit.casefold() in allowed and numeral.readings())
+        if not (numeral and unit_key(numeral.unit) in allowed and numeral.readings())
     )
 
 
@@ -333,7 +341,7 @@ def _format(name: str, kind: str, cells: Cells, texts: list[str], context: Conte
         return date_format(name, cells, texts, context.stated)
     if kind == "time":
         return clock_format(name, cells, texts, context.stated)
-    return number_format(name, cells, texts, context.stated, context.decimal, context.proven)
+    return number_format(name, cells, texts, context.stated, context.mark)
 
 
 def _finished(column: Column, format: QuantityFormat, stated: ColumnType) -> Reading:

@@ -32,7 +32,7 @@ def read_as(attribute: Attribute, field: Field, context: Context = PLAIN_TEXT) -
         cells = field.cells()
         return read_cells(attribute, cells.items, cells.codes)
     if (declared := declared_column(attribute.name, field)) is not None:
-        return declared.like(attribute)
+        return _typed_like(declared, attribute)
     format = attribute.quantity_format
     if not isinstance(field, Cells | Column) and field.is_text:
         if (
@@ -43,6 +43,16 @@ def read_as(attribute: Attribute, field: Field, context: Context = PLAIN_TEXT) -
         if type(format) is DateFormat and (numbers := field.plain_dates()) is not None:
             return Column.from_numbers(attribute.name, numbers, True, format)
     return _quantities(attribute, cells_in(field), context)
+
+
+def _typed_like(column: Column, attribute: Attribute) -> Column:
+    format = attribute.format
+    if not isinstance(format, NumberFormat):
+        return column.like(attribute)
+    if format.groups_with_points and column.is_numeric and column.attribute.scale is float:
+        distinct, codes = np.unique(column.data, return_inverse=True)
+        return read_cells(attribute, distinct.tolist(), codes)
+    return column.like(attribute).formatted(format)
 
 
 def read_classes(target: Attribute, field: Field) -> Column:
@@ -74,7 +84,7 @@ def _quantities(attribute: Attribute, cells: Cells, context: Context) -> Column:
         if format.settled:
             _refuse_other_decimal(name, cells, texts, format)
         else:
-            own = number_format(name, cells, texts, ColumnType("number"), context.decimal, context.proven)
+            own = number_format(name, cells, texts, ColumnType("number"), context.mark)
             format = format._replace(decimal=own.decimal, marks=".,")
     elif isinstance(format, DateFormat) and not format.settled:
         orders = fitting_orders(open_dates(texts), ("dmy", "mdy"))
@@ -121,10 +131,12 @@ def _adjusted(attribute: Attribute, context: Context) -> Attribute:
         _check_kind(attribute, "number", stated)
         if stated.kind:
             format = format._replace(magnitude=0.0, bounds=True, trailing_minus=True)
-        if stated.decimal:
-            format = format._replace(decimal=stated.decimal, marks=format.marks + ".,", settled=True)
+        if decimal := stated.decimal or (context.mark.decimal if context.mark.stated else ""):
+            format = format._replace(decimal=decimal, marks=format.marks + ".,", settled=True)
         elif (
-            context.decimal != "." and format.decimal == "." and not ("." in format.marks and format.settled)
+            context.mark.decimal != "."
+            and format.decimal == "."
+            and not ("." in format.marks and format.settled)
         ):
             format = format._replace(decimal="")  # Beside semicolons, `1.500` may have a thousands separator.
     if context.header and not any(map(str.isdigit, context.header)):

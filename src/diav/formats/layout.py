@@ -217,7 +217,7 @@ def sheet_from(
         first_line=layout.first_line,
         has_header=layout.header is not None,
         skipped=tuple(np.flatnonzero(skipped).tolist()),
-        decimal=hints.decimal or (context.decimal if context.proven else None),
+        decimal=hints.decimal or (context.mark.decimal if context.mark.proven else None),
         **page,
     )
     return Sheet(

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.core.column import Column
-from diav.core.schema.numerals import NumberFormat, Numeral, split_numeral
+from diav.core.column import FEW_WHOLE_NUMBERS, Column
+from diav.core.schema.numerals import DASH_FOR_CENTS, NumberFormat, Numeral, split_numeral
 from diav.formats.cells import Cells
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.ids import is_code_name
@@ -19,6 +20,9 @@ _COMMA_CURRENCIES = ("€", "eur", "r$", "kr", "zł", "kč", "ft", "lei", "tl")
 """Those that are often written with a point between thousands."""
 _ENOUGH_NUMBERS = 10_000
 """A sample of so many tells how large a column's numbers are."""
+_POINT_CURRENCIES = ("$", "us$", "a$", "c$", "£", "¥", "₹", "usd", "gbp", "aud", "nzd", "jpy", "cny", "inr")
+_NO_THOUSANDS = re.compile(r"\.(?![0-9]{3}(?![0-9eE]))|(?<![0-9])0\.|[0-9]{4}")
+"""What shows that the points of a column are not between thousands."""
 _MARK_TYPES = ("number:point", "number:comma")
 
 
@@ -69,6 +73,15 @@ def _fitting_marks(numerals: Iterable[Numeral]) -> list[str]:
     return sorted(marks)
 
 
+def may_have_thousands(texts: Sequence[str]) -> bool:
+    """Whether some numerals are like `950` and `6.300`. One who writes three decimals writes `950.000`."""
+    whole = " ".join(texts)
+    if "." not in whole or _NO_THOUSANDS.search(whole):
+        return False
+    is_padded = re.search(r"\.[0-9]{2}0", whole) or whole.count(".") > FEW_WHOLE_NUMBERS
+    return bool(is_padded and re.search(r"(?<![0-9.,])[1-9][0-9]{2}(?![0-9.,])", whole))
+
+
 def proven_decimal(columns: Iterable[Sequence[str]]) -> str | None:
     """The decimal mark that some columns of a table prove and none contradicts."""
     proven = set()
@@ -82,24 +95,38 @@ def proven_decimal(columns: Iterable[Sequence[str]]) -> str | None:
     return proven.pop() if len(proven) == 1 else None
 
 
+class TableMark(NamedTuple):
+    """What is known of a table's decimal mark."""
+
+    decimal: str = "."
+    """The mark, or nothing if that is in doubt, as it is in a file with semicolons."""
+    proven: bool = False
+    """Whether the user or another column vouches for it, so that it settles even `1,234`."""
+    stated: bool = False
+    """Whether the user does."""
+
+
 def number_format(
-    name: str, cells: Cells, texts: Sequence[str], stated: ColumnType, decimal: str, proven: bool
+    name: str, cells: Cells, texts: Sequence[str], stated: ColumnType, table: TableMark
 ) -> NumberFormat:
-    """The format of a column's distinct numerals. `decimal` is the table's mark, which may be `proven`."""
+    """The format of a column's distinct numerals."""
     if not stated.kind and (padded := _padded(texts)):
         doubt = f"{padded[0]!r} in {name!r} could be a padded number or a code."
         raise AmbiguousColumn(doubt, cells.row_of(padded[0]), name, ["number", "words"])
-    if stated.decimal:
-        decimal, proven = stated.decimal, True
+    decimal, proven, is_sure = TableMark(stated.decimal, True, True) if stated.decimal else table
+    if decimal == "." and not is_sure and may_have_thousands(texts):
+        decimal, proven = "", False
     whole = "".join(texts)
     if (decimal == "." or "." not in whole) and plain_numbers(texts) is not None:
         return NumberFormat(decimal, "." if "." in whole else "")
     numerals = {text: numeral for text in texts if (numeral := split_numeral(text))}
+    unit = next((numeral.unit for numeral in numerals.values() if numeral.unit), "")
     if not stated.kind:
         _refuse_ranges(name, cells, numerals)
-    unit = next((numeral.unit for numeral in numerals.values() if numeral.unit), "")
-    if unit.casefold() in _COMMA_CURRENCIES and not proven:
-        decimal = ""
+        _refuse_fractions(name, cells, numerals if unit == "%" else {})
+    if decimal == "." and not is_sure and unit.casefold() in _COMMA_CURRENCIES:
+        decimal, proven = "", False
+    proven = proven or (decimal == "." and unit.casefold() in _POINT_CURRENCIES)
     characters = {letter for text, numeral in numerals.items() for letter in text.replace(numeral.unit, "")}
     return NumberFormat(
         decimal=stated.decimal or _decimal_mark(name, cells, numerals, decimal, proven),
@@ -107,7 +134,15 @@ def number_format(
         unit=unit,
         bounds=any(numeral.bounded for numeral in numerals.values()),
         trailing_minus=any(numeral.trailing_minus for numeral in numerals.values()),
+        dash_for_cents=any(map(DASH_FOR_CENTS.search, numerals)),
     )
+
+
+def _refuse_fractions(name: str, cells: Cells, percentages: dict[str, Numeral]) -> None:
+    for text, numeral in percentages.items():
+        if not numeral.unit and any(0 < abs(number) < 1 for number in numeral.readings().values()):
+            doubt = f"{text!r} in {name!r} stands among percentages, and may be a fraction that lacks its %."
+            raise AmbiguousColumn(doubt, cells.row_of(text), name, ["number", "words"])
 
 
 def _refuse_ranges(name: str, cells: Cells, numerals: dict[str, Numeral]) -> None:

@@ -25,7 +25,7 @@ def rows_to_predict(sheet: Sheet, model: Model, wanted: Space | None = None) -> 
     vocabulary = Vocabulary(names)
     needed = {names[at] for at in map(vocabulary.find, wanted.names) if at is not None}
     unused = [name for name in names if name not in needed]
-    if sheet.like:
+    if sheet.like and model.target.name not in model.space.names:
         examples = sheet.examples(model.target.name, unused, attributes=[*wanted, model.target])
     else:
         examples = sheet.examples(False, unused, attributes=wanted.attributes)

@@ -13,7 +13,6 @@ from diav.core.attribute import Attribute, QuantityFormat
 from diav.core.column import Column
 from diav.core.errors import CellError, DiavError, located, plural, unknown
 from diav.core.examples import Examples, Origin
-from diav.core.schema.numerals import NumberFormat
 from diav.core.source import Source, SourceRows
 from diav.core.words import Vocabulary
 from diav.formats import ids
@@ -92,8 +91,6 @@ class Sheet:
     """The names as the source gives them, if it can repeat one."""
     units: Mapping[str, str] = field(default_factory=dict)
     """The cells of a row of units that was skipped."""
-    decimal: str | None = None
-    """The decimal mark, if the user stated it."""
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     """The types that the user stated."""
     metadata: Mapping[bytes, bytes] | None = None
@@ -259,12 +256,6 @@ class Sheet:
     def _read_as(self, name: str, attribute: Attribute) -> Column:
         """A column by a known format."""
         context = replace(self._context(name), header=name if self.origin.source else "")
-        if (
-            self.decimal
-            and not context.stated.decimal
-            and isinstance(attribute.quantity_format, NumberFormat)
-        ):
-            context = replace(context, stated=context.stated._replace(decimal=self.decimal))
         return read_as(attribute, self.fields[name], context).renamed(name)
 
     def _optional(self, name: str, attribute: Attribute | None) -> Reading | str:

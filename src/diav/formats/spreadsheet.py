@@ -14,6 +14,7 @@ from diav.core.errors import DiavError, listing
 from diav.core.words import Vocabulary
 from diav.formats.inference import Context
 from diav.formats.layout import find_layout, sheet_from
+from diav.formats.number_inference import TableMark
 from diav.formats.sheet import Hints, Sheet, choose
 from diav.formats.split import Row, columns_of, first_rows
 from diav.formats.worksheet_size import check_workbook, check_worksheet
@@ -95,7 +96,7 @@ def _sheet(page: Any, others: list[str], merges: list[Any], hints: Hints) -> She
     if hints.every_row:
         rows = _with_empty_rows(rows, layout.first_line + bool(layout.header), page.width)
     columns, line_of = columns_of(_unmerged(rows, merges, page.start[1], layout.width), layout.width)
-    context = Context(decimal=layout.proven_decimal or ".", proven=layout.proven_decimal is not None)
+    context = Context(mark=TableMark(layout.proven_decimal or ".", proven=layout.proven_decimal is not None))
     place = {"format": "workbook", "sheet": page.name, "first_column": page.start[1]}
     return sheet_from(layout, [*columns], line_of, hints, context, **place)
 

@@ -83,7 +83,7 @@ def number(column: str, format: NumberFormat) -> str:
     if "∞" in format.marks:  # SQLite would cast `inf` to 0.
         text = f"REPLACE(LOWER({_text(column)}), '∞', 'inf')"
         arms.append(f"WHEN {text} LIKE '%-%inf%' THEN -9e999 WHEN {text} LIKE '%inf%' THEN 9e999")
-    is_marked = format.unit or format.trailing_minus or format.marks.strip(".∞")
+    is_marked = format.unit or format.trailing_minus or format.dash_for_cents or format.marks.strip(".∞")
     if format.decimal == "." and not is_marked:
         arms.append(_plain_number(column, format))
     else:
@@ -109,8 +109,10 @@ def _written_number(column: str, format: NumberFormat) -> list[str]:
     bare = text
     if format.unit:
         unit = " E" if format.unit in "eE" else format.unit  # A bare E may start an exponent.
-        upper = string(unit.upper()) if unit.isascii() else f"UPPER({string(unit)})"
-        bare = f"REPLACE({text}, {upper}, '')"
+        singular = unit.removesuffix("s")
+        for form in (f"{singular}s", singular) if len(singular) > 1 and singular.isalpha() else (unit,):
+            upper = string(form.upper()) if form.isascii() else f"UPPER({string(form)})"
+            bare = f"REPLACE({bare}, {upper}, '')"
     decimal = format.decimal or ("." if "," in marks.values() else ",")
     kept = {decimal: ".", "-": "-", "(": "-"}
     if not format.decimal:
@@ -120,7 +122,7 @@ def _written_number(column: str, format: NumberFormat) -> list[str]:
     bare = _replaced(bare, dict(sorted(replacements.items(), key=lambda pair: pair[1])))
 
     sign = ""
-    if format.trailing_minus or format.bounds:
+    if format.trailing_minus or format.bounds or format.dash_for_cents:
         bare = f"RTRIM({bare}, ' +-')"
     if format.trailing_minus:
         signed = _replaced(_trimmed(column), {mark: new for mark, new in marks.items() if new == "-"})
@@ -166,6 +168,10 @@ def seconds(column: str, format: DateFormat | ClockFormat) -> str:
         if format.order == "ms":
             arms += " WHEN LENGTH(tail) = 2 THEN day_seconds / 60"
         total = f"CASE {arms} ELSE day_seconds END"
+        if format.fractions:
+            decimals = _first_digits("SUBSTR(LTRIM(tail, '0123456789:'), 2)")
+            whole = f"CASE WHEN SUBSTR(tail, 3, 1) IN ('.', ',') THEN day_seconds / 60 ELSE {total} END"
+            total = f"{whole} + CAST('0.' || {decimals} || '0' AS DOUBLE PRECISION)"
     return _chained(steps, total)
 
 
@@ -221,7 +227,8 @@ def _date_steps(format: DateFormat) -> list[Step]:
             return f"CASE {' '.join(arms)} ELSE {place('dmy')} END"
         if format.order == "ymd":
             arms.append(f"WHEN LENGTH(c) = 2 THEN {place('ymd')}")
-        arms.append(f"WHEN from_a LIKE a || '.%' OR {_integer('a')} > 12 THEN {place('dmy')}")
+        if "month first with dots" not in format.forms:
+            arms.append(f"WHEN from_a LIKE a || '.%' OR {_integer('a')} > 12 THEN {place('dmy')}")
         return f"CASE {' '.join(arms)} ELSE {place('mdy')} END"
 
     year, start = _integer("y"), format.first_year

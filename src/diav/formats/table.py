@@ -13,6 +13,7 @@ from diav.core.examples import Examples, Origin
 from diav.formats.cells import distinct_names
 from diav.formats.delimited import HEADERLESS_ENDINGS, read_delimited
 from diav.formats.files import STANDARD_INPUT, FilePath, read_bytes, source_name
+from diav.formats.number_inference import TableMark
 from diav.formats.sheet import Choice, Hints, Sheet, Target, Types
 from diav.formats.sources import with_file, with_frame
 from diav.formats.split import lines_of
@@ -73,6 +74,8 @@ def _training(like: Any) -> tuple[Origin | None, list[Attribute], Target]:
         needed, target = list(like.space), None if like.target is None else like.target.attribute
     else:
         needed, target = list(like.tested), like.target
+    if target is not None and target.name in like.space.names:  # Then a table's column is the attribute.
+        target = None
     classes = [] if target is None else [target]
     attributes = (*like.space, *classes)
     names = like.origin.columns or tuple(attribute.name for attribute in attributes)
@@ -116,9 +119,8 @@ def read_sheet(
         if not len(table):
             raise DiavError("the table has no rows. Add a row for each example.")
         if decimal:
-            table = replace(
-                table, decimal=decimal, context=replace(table.context, decimal=decimal, proven=True)
-            )
+            mark = TableMark(decimal, proven=True, stated=True)
+            table = replace(table, context=replace(table.context, mark=mark))
         return (table if like is None else table.named_like(like, target)).with_types(types)
 
 

@@ -60,7 +60,7 @@ def write_sheet(sheet: Sheet, path: FilePath, ending: str | None = None) -> None
             raise DiavError("the examples have weights, which only ARFF keeps. Use the ending .arff.")
         if path == STANDARD_INPUT:
             sys.stdout.flush()
-            pieces = delimited_text(sheet.fields, ",")
+            pieces = delimited_text(sheet.fields, ",", sheet.header)
             _put(map(_harmless, pieces) if sys.stdout.isatty() else pieces, sys.stdout.buffer)
             sys.stdout.buffer.flush()
         elif ending in (".names", ".data"):
@@ -88,7 +88,7 @@ def _write(sheet: Sheet, ending: str, file: BinaryIO) -> None:
 
         _put(arff_text(_columns(sheet), sheet.name or "table", sheet.weights), file)
     else:
-        _put(delimited_text(sheet.fields, "\t" if ending == ".tsv" else ","), file)
+        _put(delimited_text(sheet.fields, "\t" if ending == ".tsv" else ",", sheet.header), file)
 
 
 def _write_c45(columns: list[Column], path: Path) -> None:

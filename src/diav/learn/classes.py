@@ -11,6 +11,8 @@ from diav.core.words import to_number
 from diav.learn.weights import ClassWeight, class_emphasis, normalised
 
 MOST_CLASSES = 1000
+FEWEST_ROWS = 4
+"""With fewer rows for each, even `MOST_FRACTIONS` whole numbers are a measurement."""
 MOST_FRACTIONS, MOST_NUMBERS = 20, 50
 """More classes than this are a measurement if they are numbers: the first if some are not whole."""
 _QUANTITY = re.compile(r"(?:\W{0,3}|[A-Z]{1,3}[ $])\d[\d\s.,'’:/+TeE-]*+\D{0,12}")
@@ -91,7 +93,8 @@ def check_not_measurement(examples: Examples) -> None:
         return
     fractional = any((to_number(label) or 0) % 1 for label in labels)
     quantities = sum(bool(_QUANTITY.fullmatch(label)) for label in labels)
-    measured = 2 * quantities > len(labels) and (fractional or len(labels) > MOST_NUMBERS)
+    are_many = len(labels) > min(MOST_NUMBERS, examples.n_seen / FEWEST_ROWS)
+    measured = 2 * quantities > len(labels) and (fractional or are_many)
     if measured or len(labels) > max(MOST_NUMBERS, examples.n_seen / 2):
         raise DiavError(
             f"{found}, so it is a measurement or an id rather than a class. Group its values into bands, "

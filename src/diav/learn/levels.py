@@ -186,7 +186,8 @@ def threshold_between(low: float, high: float, scale: type[float] = float) -> fl
     gap, since the same value held as `float32` could fall on the other side of it.
     """
     if scale is not float:
-        return scale(moment_between(low, high))
+        is_fine = low % 1 > 0 and high - low < 1
+        return scale(threshold_between(low, high) if is_fine else moment_between(low, high))
     width = high - low
     if not 1e-290 < width < 1e290:
         return low if math.isfinite(low) else math.nextafter(high, low)

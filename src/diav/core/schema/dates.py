@@ -20,7 +20,10 @@ _NAMED_DATES = (
     re.compile(rf"{_WEEKDAY}(?P<day>\d\d?)[-. ]*{_MONTH}[-, ]*(?P<year>\d{{4}}|\d\d){_TIME}"),
     re.compile(rf"{_WEEKDAY}{_MONTH} (?P<day>\d\d?),? (?P<year>\d{{4}}|\d\d){_TIME}"),
 )
-_CLOCK_ALONE = re.compile(_CLOCK.replace(r"(?P<hour>\d\d?)", r"(?P<hour>\d{1,3})"))
+_CLOCK_ALONE = re.compile(
+    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
+    r"(?:[.,](?P<decimals>\d+))? ?(?P<half>[ap]m)?"
+)
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -34,7 +37,7 @@ class WrittenDate(NamedTuple):
     seconds: int
     """Its time of day, less its offset from UTC."""
     forms: tuple[str, ...]
-    """Which of `compact`, `names`, `times` and `zones` it is written with."""
+    """Which of `compact`, `loose`, `names`, `times` and `zones` it is written with."""
 
     def field(self, letter: str, order: str) -> str:
         """The digits of its `d`, `m` or `y`."""
@@ -55,7 +58,11 @@ def split_date(text: str) -> WrittenDate | None:
     text = " ".join(text.lower().split())
     if match := _NUMERIC_DATE.fullmatch(text):
         fields = match["a"], match["b"], match["c"]
-        return _with_time(match, fields, _possible_orders(fields, match["mark"]), ())
+        # With dots or dashes and no padding, it is as likely a version or a part's number.
+        is_loose = match["mark"] != "/" and sum(map(len, fields)) < 6
+        return _with_time(
+            match, fields, _possible_orders(fields, match["mark"]), ("loose",) if is_loose else ()
+        )
     if match := _COMPACT_DATE.fullmatch(text):
         return WrittenDate((match[1], match[2], match[3]), ("ymd",), 0, ("compact",))
     for pattern in _NAMED_DATES:
@@ -67,15 +74,14 @@ def split_date(text: str) -> WrittenDate | None:
 
 def _possible_orders(fields: tuple[str, str, str], mark: str) -> tuple[str, ...]:
     first, middle, last = map(len, fields)
-    year_last = ("dmy",) if mark == "." else ("dmy", "mdy")  # Nobody writes the month first with dots.
+    year_last = ("dmy",) if mark == "." else ("dmy", "mdy")  # Hardly anyone has dots after a month.
     if first == 4 and last <= 2:
         return ("ymd",)
     if first <= 2 and last == 4:
         return year_last
     if first == middle == last == 2:
         return (*year_last, "ymd")
-    # With dots or dashes and no padding, it is as likely a version or a part's number.
-    return year_last if first <= 2 and last == 2 and mark == "/" else ()
+    return year_last if first <= 2 and last == 2 else ()
 
 
 def _with_time(
@@ -107,7 +113,7 @@ class DateFormat(NamedTuple):
     first_year: int = 1950
     """Years of two digits lie in the century that starts with this one."""
     forms: tuple[str, ...] = ()
-    """What its dates were written with, as in `WrittenDate`."""
+    """What its dates were written with, as in `WrittenDate`, with their orders and other habits."""
     missing: tuple[str, ...] = ()
     """Its own words for a missing value, beside the usual ones."""
     settled: bool = True
@@ -120,7 +126,9 @@ class DateFormat(NamedTuple):
             return None
         written = split_date(text)
         if written is not None:
-            orders = [self.order] if self.order in written.orders else written.orders
+            is_dotted = "month first with dots" in self.forms and written.orders == ("dmy",)
+            fits = self.order in written.orders or (is_dotted and "names" not in written.forms)
+            orders = [self.order] if fits else written.orders
             days = {written.day(order, self.first_year) for order in orders}
             known = [day for day in days if day is not None]
             if len(known) == 1:
@@ -132,10 +140,15 @@ class DateFormat(NamedTuple):
         raise ValueError(f"Write it as 2024-01-31{as_trained}, or leave it empty.")
 
 
-def split_clock(text: str) -> tuple[int, bool] | None:
+def split_clock(text: str) -> tuple[float, bool] | None:
     """The seconds of text such as `02:55:10` or `2:55 pm`, and whether it could be minutes and seconds."""
     match = _CLOCK_ALONE.fullmatch(" ".join(text.lower().split()))
-    return None if match is None else (_clock_seconds(match), not (match["second"] or match["half"]))
+    if match is None:
+        return None
+    seconds = _clock_seconds(match)
+    if match["decimals"]:  # Only seconds have them, as in the lap `1:41.3`.
+        return (seconds if match["second"] else seconds // 60) + float(f"0.{match['decimals']}"), False
+    return seconds, not (match["second"] or match["half"])
 
 
 class ClockFormat(NamedTuple):
@@ -145,15 +158,18 @@ class ClockFormat(NamedTuple):
     """`hm` if `02:55` is hours and minutes, and `ms` if it is minutes and seconds."""
     missing: tuple[str, ...] = ()
     """Its own words for a missing value, beside the usual ones."""
+    fractions: bool = False
+    """Whether it had fractions of a second. Otherwise they are dropped."""
 
     def read(self, cell: object) -> float | None:
-        """A cell's whole seconds, or None if it is missing. A `ValueError` says why it has none."""
+        """A cell's seconds, or None if it is missing. A `ValueError` says why it has none."""
         text = "" if is_missing(cell) else cell_text(cell).strip()
         if means_no_quantity(text) or text in self.missing:
             return None
         if hasattr(cell, "total_seconds"):
-            return float(cell.total_seconds() // 1)
-        if (clock := split_clock(text)) is None:
+            seconds = cell.total_seconds()
+        elif (clock := split_clock(text)) is not None:
+            seconds = clock[0] // 60 if clock[1] and self.order == "ms" else clock[0]
+        else:
             raise ValueError("Write it as 09:30 or 09:30:15, or leave it empty.")
-        seconds, has_two_fields = clock
-        return float(seconds // 60 if has_two_fields and self.order == "ms" else seconds)
+        return float(seconds if self.fractions else seconds // 1)

@@ -18,16 +18,21 @@ _NUMERAL = re.compile(
     r"""
     (?P<bound>[<>]=?|[≤≥])?\ ?
     (?P<outer>[-+(]?)\ ?
-    (?P<currency>(?:US|R|A|C)?\$|[€£¥₹]|USD|EUR|GBP|CHF|)\ ?
+    (?P<currency>(?:US|R|A|C)?\$|[€£¥₹₽₩₺₪₫₴₦฿]|kr\.?
+        |USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|JPY|CNY|INR|CAD|AUD|NZD|BRL|MXN|ZAR|)\ ?
     (?P<inner>[-+(]?)
     (?P<digits>[.,]?[0-9](?:[0-9.,]|[\ '](?=[0-9]))*+(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?)|∞)
     (?P<early_close>\)?)
-    (?P<unit>\ ?[%$€£¥₹]|\ ?°.?|\ [^\W\d][\w/]{0,7}|[kcm]?[gm]|m?s|ml|)
+    (?P<unit>\ ?[%$€£¥₹₽₩₺₪₫₴₦฿]|\ ?°.?|\ (?:sq\ )?[^\W\d][\w/]{0,7}
+        |[kcm]?[gm]|m?s|ml|[KMGT]B|lbs?|oz|ft|mph|km/h|kWh?|hp|min|)
     (?P<close>\)?)
     (?P<trailing>[-+]?)
     """,
     re.VERBOSE,
 )
+DASH_FOR_CENTS = re.compile(r"(?<=[0-9][.,])[-–]{1,2}(?![0-9])")
+"""As in the price `630,-`."""
+_CASED_UNITS = ("mb", "gb", "tb", "mw", "mwh", "mj", "mv", "mpa")
 _GROUPED = r"(?:[1-9][0-9]{{0,2}}(?:[{0} '][0-9]{{2,3}})*[{0} '][0-9]{{3}}|[0-9]*)(?:[{1}][0-9]*)?(?:[eE].+)?"
 _NOTATION = {".": re.compile(_GROUPED.format(",", ".")), ",": re.compile(_GROUPED.format(".", ","))}
 _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
@@ -57,7 +62,8 @@ class Numeral(NamedTuple):
 
 def split_numeral(text: str) -> Numeral | None:
     """The parts of text that looks like a number."""
-    match = _NUMERAL.fullmatch(text.translate(PLAIN_CHARACTERS).strip())
+    plain = text.translate(PLAIN_CHARACTERS).strip()
+    match = _NUMERAL.fullmatch(DASH_FOR_CENTS.sub("0", plain) if "-" in plain else plain)
     if match is None or (match["currency"] and match["unit"]):
         return None
     signs = match["outer"] + match["inner"] + match["trailing"].strip("+")
@@ -71,6 +77,14 @@ def split_numeral(text: str) -> Numeral | None:
         bounded=bool(match["bound"]) or match["trailing"] == "+",
         trailing_minus=match["trailing"] == "-",
     )
+
+
+def unit_key(unit: str) -> str:
+    """What two spellings of one unit share. Letter case counts only where it tells `mW` from `MW`."""
+    key = unit.casefold()
+    if key in _CASED_UNITS:
+        return unit
+    return key.removesuffix("s") if len(key) > 2 else key
 
 
 class NumberFormat(NamedTuple):
@@ -87,6 +101,8 @@ class NumberFormat(NamedTuple):
     """Whether `<8` counts as 8."""
     trailing_minus: bool = False
     """Whether `50-` is -50."""
+    dash_for_cents: bool = False
+    """Whether it had prices such as `630,-`."""
     boolean: bool = False
     """Whether it held only 0 and 1, for which `no` and `yes` may stand."""
     missing: tuple[str, ...] = ()
@@ -99,7 +115,7 @@ class NumberFormat(NamedTuple):
         if is_missing(cell):
             return None
         if not isinstance(cell, str | bytes) and hasattr(cell, "__float__"):
-            return self.in_unit(float(cell), "")
+            return self.in_unit(self.typed(float(cell)), "")
         if hasattr(cell, "total_seconds"):
             return float(cell.total_seconds())
         text = cell_text(cell).strip()
@@ -113,6 +129,17 @@ class NumberFormat(NamedTuple):
         if (numeral.bounded and not self.bounds) or (numeral.trailing_minus and not self.trailing_minus):
             raise ValueError("It could be a range. Correct it, or state the column's type as number.")
         return self.in_unit(self._chosen(readings, numeral.digits), numeral.unit)
+
+    @property
+    def groups_with_points(self) -> bool:
+        """Whether it had only whole numbers, with points between thousands."""
+        return self.settled and self.decimal == "," and "." in self.marks and "," not in self.marks
+
+    def typed(self, number: float) -> float:
+        """A number that another program has read, unless that must have taken `6.300` for 6.3."""
+        if self.groups_with_points and number % 1 > 0:
+            raise ValueError("Training had points between thousands. Read the column as text.")
+        return number
 
     def _chosen(self, readings: dict[str, float], digits: str) -> float:
         """The only value of some digits, or the one that they would have had in training."""
@@ -128,7 +155,7 @@ class NumberFormat(NamedTuple):
 
     def in_unit(self, number: float, unit: str) -> float:
         """The number, unless its unit shows that it is on another scale. Bare numbers pass for any unit."""
-        if unit and self.unit and unit.casefold() != self.unit.casefold():
+        if unit and self.unit and unit_key(unit) != unit_key(self.unit):
             raise ValueError(f"Training had amounts in {self.unit!r}. Convert it to those.")
         if unit == "%" and not self.unit and 0 < self.magnitude < 100:
             raise ValueError("Training had fractions. Convert it to one.")
