@@ -52,3 +52,15 @@ def test_the_offset_is_the_least_that_is_enough(seed):
 
     offset = baseline_offset(scores, examples)
     assert enough(offset) and (offset == 0) == enough(0)
+
+
+@pytest.mark.parametrize("name", ["knn", "svm", "bayes"])
+def test_the_training_rows_are_predicted_once_and_not_while_fitting(name, monkeypatch):
+    examples, learner, asked = weak_table(1), registry.create(name, {}), []
+    chances = type(learner).chances
+    monkeypatch.setattr(type(learner), "chances", lambda *given: asked.append(given[2]) or chances(*given))
+    model = learner.learn(examples)
+    assert not asked
+    opened = parse_model(model_text(SavedModel(model, name))).model
+    assert opened.notes == model.notes and opened.offset == model.offset
+    assert list(map(len, asked)) == [len(model.rows)]

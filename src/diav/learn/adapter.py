@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -74,8 +75,7 @@ class Adapter(ABC):
         rows = merged(teachable(examples, self.class_weight)[0])
         rare = {column.name: unnameable(column, rows) for column in rows.columns}
         unnamed = {name: codes for name, codes in rare.items() if codes}
-        model = self._model(rows, cut_at_quartiles(rows.space, rows), unnamed)
-        return model.with_offset(_offset(model))
+        return self._model(rows, cut_at_quartiles(rows.space, rows), unnamed)
 
     @classmethod
     def restore(cls, state: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> "Adapted":
@@ -93,10 +93,12 @@ class Adapter(ABC):
         }
         notes = ["It was saved with another version of scikit-learn, so its answers may differ a little."]
         unnamed = {name: list(map(int, codes)) for name, codes in dict(state.get("unnamed", {})).items()}
+        if not 0 <= (offset := float(state.get("offset", 0.0))) < np.inf:
+            raise ValueError("its offset is not a number from 0 up")
         model = cls(**settings)._model(
             rows, space, unnamed, *notes * (state["sklearn"] != sklearn.__version__)
         )
-        return model.with_offset(float(state.get("offset", 0.0)))
+        return replace(model, known_offset=offset)
 
     def _model(
         self, rows: Examples, space: Space, unnamed: Mapping[str, list[int]], *notes: str
@@ -127,22 +129,29 @@ class Adapted(Model):
     fitted: Any
     unnamed: Mapping[str, list[int]]
     """For some columns, the rare values that have no feature."""
-    notes: tuple[str, ...] = ()
-    offset: float = 0.0
-    """What is added to the log odds of the commonest class."""
+    fit_notes: tuple[str, ...] = ()
+    known_offset: float | None = None
+    """The `offset`, if it need not be measured."""
     rules = ()
 
-    def with_offset(self, offset: float) -> "Adapted":
-        """The model with the log odds of the commonest class raised."""
-        if not 0 <= offset < np.inf:
-            raise ValueError("its offset is not a number from 0 up")
-        if not offset:
-            return self
+    @cached_property
+    def offset(self) -> float:
+        """What is added to the log odds of the commonest class.
+
+        It is measured at its first use, since predicting the training rows can take longer than fitting them.
+        """
+        return _offset(replace(self, known_offset=0.0)) if self.known_offset is None else self.known_offset
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a user should know of the fit and of the `offset`."""
+        if not self.offset:
+            return self.fit_notes
         note = (
             f"The log odds of {value_text(self.classes[commonest_class(self.rows)])} are raised by "
-            f"{offset:.3g}, or always answering it would be more accurate on the training rows."
+            f"{self.offset:.3g}, or always answering it would be more accurate on the training rows."
         )
-        return replace(self, offset=offset, notes=(*self.notes, note))
+        return (*self.fit_notes, note)
 
     @property
     def policy(self) -> str:
