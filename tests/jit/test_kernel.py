@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from diav.jit import bits
-from diav.jit.kernel import compiled, interpreted, kernel, runner
+from diav.jit.kernel import borrowing_kernel, compiled, interpreted, kernel, runner
 from diav.jit.progress import report, watching
 from diav.jit.threads import parallel_map
 
@@ -71,3 +71,25 @@ def test_threads_keep_order_report_and_pass_errors_on(monkeypatch, threads):
     assert sorted(heard) == list("01234")
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda x: 1 / x, [1, 0, 2])
+
+
+@borrowing_kernel
+def borrowed_positions(words, out):
+    return positions(words, out)
+
+
+@borrowing_kernel
+def allocates(size):
+    return np.zeros(size).sum()
+
+
+def test_a_borrowing_kernel_holds_no_array_and_may_make_none():
+    from numba.core.errors import NumbaError
+
+    words, out = bits.pack(np.array([False, True, True])), np.zeros(3, np.int64)
+    assert compiled(borrowed_positions)(words, out) == 2
+    references = sys.getrefcount(words), sys.getrefcount(out)
+    assert compiled(borrowed_positions)(words, out) == compiled(positions)(words, out)
+    assert (sys.getrefcount(words), sys.getrefcount(out)) == references
+    with pytest.raises(NumbaError):
+        compiled(allocates)(3)

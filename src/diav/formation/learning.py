@@ -20,7 +20,7 @@ from diav.formation.search import (
 )
 from diav.formation.sorting import Within, group_choices, group_likelihood, likelihood
 from diav.formation.stream import Rows
-from diav.jit.kernel import kernel
+from diav.jit.kernel import borrowing_kernel, kernel
 
 ANY, ANY_OR_NEW = -1, -2
 """The home of a row that joins its likeliest group, and of one that may also start a group."""
@@ -39,7 +39,7 @@ def _is_novel(tree: Tree, within: Within, root: int, group: int, rows: Rows, row
     return groups < WIDEST and gain > 2 * math.log(tree.sizes[root])
 
 
-@kernel
+@borrowing_kernel
 def learn(
     tree: Tree, within: Within, rows: Rows, homes: Array, start: int, scales: Array, cutoff: float, bound: int
 ) -> int:

@@ -7,7 +7,7 @@ from diav.formation.counts import KNOWN, MEAN, SCATTER
 from diav.formation.hierarchy import ACUITY
 from diav.formation.search import FIRST, NEXT, NONE, Array, Tree
 from diav.formation.stream import Rows
-from diav.jit.kernel import kernel
+from diav.jit.kernel import borrowing_kernel, kernel
 
 PRIOR = 0.5
 """The rows of the whole stream that are mixed into each concept, so that no value is impossible."""
@@ -136,7 +136,7 @@ def _promise(tree: Tree, node: int, rows: Rows, row: int) -> float:
     return likelihood(tree, node, rows, row)
 
 
-@kernel
+@borrowing_kernel
 def sort(
     tree: Tree, within: Within, rows: Rows, look_ahead: bool, deepest: int, paths: Array, levels: Array
 ) -> int:

@@ -28,6 +28,7 @@ PATIENCE = 0.6
 
 _FLAGS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # No kernel is called from C.
 _natives: dict[Callable[..., Any], Callable[[], Callable[..., Any]] | None] = {}
+_borrowing: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _interpreted_seconds = 0.0
@@ -39,6 +40,17 @@ def kernel(function: F) -> F:
     """Mark a function as compilable. Kernels call each other directly; other code uses `runner`."""
     _natives[function] = None
     return function
+
+
+def borrowing_kernel(function: F) -> F:
+    """Mark a kernel that, with all that it calls, neither makes nor returns an array.
+
+    It is compiled without reference counts. Numba counts every array of a tuple atomically at each call
+    that passes the tuple on, and cannot prune that from functions with loops. The arguments outlive the
+    call, so nothing needs counting, and code that would allocate fails to compile.
+    """
+    _borrowing.add(function)
+    return kernel(function)
 
 
 def primitive(native: Callable[[], Callable[..., Any]]) -> Callable[[F], F]:
@@ -123,6 +135,7 @@ def _dispatcher(function: FunctionType) -> Any:
     import inspect
 
     import numba
+    import numba.core.options
 
     from diav.jit.cache import ForgivingCache
 
@@ -135,7 +148,10 @@ def _dispatcher(function: FunctionType) -> Any:
     sources = "".join(inspect.getsource(sys.modules[module]) for module in modules)
     entry = FunctionType(function.__code__, function.__globals__, function.__name__)
     entry.__qualname__ = f"{function.__name__}_{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
-    dispatcher = numba.njit(entry, nogil=True, **_FLAGS)
+    # Numba documents `_nrt` only with `register_jitable`, so it is passed only while it exists.
+    uncounted = function in _borrowing and hasattr(numba.core.options.DefaultOptions, "_nrt")
+    options = {"_nrt": False} if uncounted else {}
+    dispatcher = numba.njit(entry, nogil=True, **_FLAGS, **options)
     with suppress(RuntimeError):  # No folder can be written, so there is nowhere to keep a cache.
         dispatcher._cache = ForgivingCache(entry)  # As `cache=True` does.
     return dispatcher
