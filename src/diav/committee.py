@@ -17,7 +17,7 @@ from diav.learn.classes import teachable
 from diav.learn.features import merged
 from diav.learn.options import check_choice, check_count, check_kind, option
 from diav.learn.psop import MOST_RUNS
-from diav.learn.rare_values import is_noise
+from diav.learn.rare_values import without_noise
 from diav.learn.weights import ClassWeight, class_weight_option
 
 
@@ -55,8 +55,7 @@ class Committee:
         rows = examples
         if resampled:
             # A row that is drawn twice would make its code look like evidence.
-            columns = tuple(column for column in examples.columns if not is_noise(column, examples))
-            rows = merged(replace(examples, columns=columns or examples.columns))
+            rows = merged(without_noise(examples))
 
         def voter(rows: Examples, turn: tuple[int, str]) -> Voter:
             random = np.random.default_rng([self.seed, turn[0]])
@@ -67,7 +66,7 @@ class Committee:
         if votes := round(baseline_offset(vote_counts(voters, examples), examples)):
             commonest = examples.classes[commonest_class(examples)]
             voters = [*voters, Voter(RuleSet.measured((), commonest, examples), votes)]
-        return Ballot.of(voters, examples)
+        return replace(Ballot.of(voters, examples), ranked=True)
 
     def _members(self) -> Sequence[str]:
         return [self.learners] if isinstance(self.learners, str) else self.learners

@@ -78,7 +78,9 @@ def test_different_learners_vote():
     model = Committee(["aq", "sop:method=heuristic", "aq:max-rules=1"], runs=1).learn(table)
     said = np.array([voter.model.predict_codes(table) for voter in model.voters])
     shares = np.column_stack([(said == code).mean(axis=0) for code in range(len(table.classes))])
-    assert model.predict_proba(table) == pytest.approx(shares)
+    mean = np.mean([voter.model.predict_proba(table) for voter in model.voters], axis=0)
+    clear = shares.max(axis=1) > 0.5
+    assert model.predict_proba(table)[clear] == pytest.approx(((3 * shares + mean / 2) / 3.5)[clear])
     assert (model.formula.predict(table) == model.predict(table)).all()
 
 

@@ -70,7 +70,7 @@ def test_bad_counts_are_refused(counts, message):
         diav.AQClassifier().fit({"a": ["x", "y"]}, [0, 1], counts=counts)
 
 
-@pytest.mark.parametrize("name", ["aq", "tree", "constructive", "bayes", "forest"])
+@pytest.mark.parametrize("name", ["aq", "tree", "constructive", "bayes", "forest", "mlp"])
 def test_a_survey_that_samples_a_rare_class_densely_still_ranks_it(name):
     (X, y), (new, truth) = table(5, 3000, 0.6), table(6, 3000, 0.6)
     weights = np.random.default_rng(7).lognormal(size=len(y)) * np.where(y, 20, 600)
@@ -90,3 +90,21 @@ def test_class_weight_is_a_weight_for_each_row_of_the_class(name, tmp_path):
     assert estimator(name, class_weight="balanced").fit(X, y).predict(X)[y].mean() > 0.8
     with pytest.raises(diav.DiavError, match="class_weight"):
         estimator(name, class_weight="even").fit(X, y)
+
+
+@pytest.mark.parametrize("name", ["aq", "vote", "mlp"])
+def test_a_class_that_weights_make_very_rare_is_still_ranked(name):
+    (X, y), (new, truth) = table(9, 6000), table(10, 3000)
+    weights = np.random.default_rng(11).lognormal(size=len(y)) * np.where(y, 1, 300)
+    assert roc_auc_score(truth, estimator(name).fit(X, y, weights).predict_proba(new)[:, 1]) > 0.72
+
+
+def test_the_probabilities_of_a_vote_keep_its_winner_and_are_saved(tmp_path):
+    random = np.random.default_rng(0)
+    X, y = {"a": random.integers(9, size=90), "b": random.integers(9, size=90)}, random.integers(3, size=90)
+    model = diav.VoteClassifier(["sop", "bayes"], runs=2).fit(X, y)
+    chances = model.predict_proba(X)
+    assert (chances.argmax(axis=1) == model.predict(X)).all() and chances.sum(axis=1) == pytest.approx(1)
+    with pytest.warns(UserWarning, match="training rows"):
+        model.save(tmp_path / "model.json")
+    assert (diav.load(tmp_path / "model.json").predict_proba(X) == chances).all()

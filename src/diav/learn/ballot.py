@@ -23,6 +23,7 @@ from diav.core.ruleset import RuleSet
 from diav.core.space import Space
 from diav.core.words import value_text
 from diav.learn.options import check_count
+from diav.learn.rare_values import is_noise
 from diav.learn.sop import SOP, Truths
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Ballot(Model):
     """Whether the formula agrees with the vote in every cell, or only on the training rows."""
     origin: Origin = field(default_factory=Origin, compare=False)
     rules: tuple[LearnedRule, ...] = ()
+    ranked: bool = False
+    """Whether the voters' own probabilities rank the rows that get equal votes."""
 
     @classmethod
     def of(cls, voters: Sequence[Voter], examples: Examples, default: str | None = None) -> "Ballot":
@@ -69,7 +72,9 @@ class Ballot(Model):
             truths = Truths(asked, asked.cells_at(np.arange(asked.n_cells)), winners)
         else:
             said = Column(examples.labels.attribute, vote_counts(voters, examples).argmax(axis=1))
-            truths = Truths.of(replace(examples, target=said))
+            # Codes that no voter needs would let the formula list rows.
+            columns = [c for c in examples.columns if c.name in names or not is_noise(c, examples)]
+            truths = Truths.of(replace(examples, columns=tuple(columns) or examples.columns, target=said))
         formula = SOP(default_class=default).cover(truths, examples)
         return cls(space, formula.target, tuple(voters), formula, whole, examples.origin, formula.rules)
 
@@ -102,8 +107,25 @@ class Ballot(Model):
         used = {name for voter in self.voters for name in voter.model.tested.names}
         return self.space.select(name for name in self.space.names if name in used)
 
+    def predict_codes(self, examples: Examples) -> NDArray[np.intp]:
+        """The class with the most votes, or the first of equals."""
+        return np.asarray(vote_counts(self.voters, examples).argmax(axis=1))
+
     def predict_proba(self, examples: Examples) -> NDArray[np.float64]:
-        """Each class's share of the votes, shape (examples, classes)."""
+        """Each class's share of the votes, shape (examples, classes).
+
+        A rare class may win no vote in any row. If `ranked`, half a vote more is therefore divided by the
+        voters' mean probabilities. Classes that tie for the lead get equal parts, so no winner changes.
+        """
+        if not self.ranked:
+            return self._shares(examples)
+        votes, total = vote_counts(self.voters, examples), sum(voter.votes for voter in self.voters)
+        mean = sum(voter.votes * voter.model.predict_proba(examples) for voter in self.voters) / total
+        leading = votes == votes.max(axis=1, keepdims=True)
+        even = (mean * leading).sum(axis=1, keepdims=True) / leading.sum(axis=1, keepdims=True)
+        return np.asarray((votes + np.where(leading, even, mean) / 2) / (total + 0.5))
+
+    def _shares(self, examples: Examples) -> NDArray[np.float64]:
         return vote_counts(self.voters, examples) / sum(voter.votes for voter in self.voters)
 
     def concept(self, label: str, space: Space | None = None) -> Concept:
@@ -116,9 +138,7 @@ class Ballot(Model):
         """A class's share of the votes in each cell of the model's space, or of another."""
         code = self.target.level(label)
         name = f"Votes for {value_text(self.classes[code])}"
-        return GradedConcept(
-            space or self.space, lambda examples: self.predict_proba(examples)[:, code], name
-        )
+        return GradedConcept(space or self.space, lambda examples: self._shares(examples)[:, code], name)
 
     def picture(self) -> "Picture":
         """The votes for the class of the first rule, in shades."""
@@ -133,7 +153,8 @@ class Ballot(Model):
             return json.loads(model_text(SavedModel(model, learner)))
 
         voters = [[saved(voter.model, voter.learner), int(voter.votes)] for voter in self.voters]
-        return {"voters": voters, "formula": saved(self.formula, "sop"), "whole": self.whole}
+        formula = saved(self.formula, "sop")
+        return {"voters": voters, "formula": formula, "whole": self.whole, "ranked": self.ranked}
 
     @classmethod
     def restore(cls, state: Mapping[str, Any], space: Space, target: Attribute, origin: Origin) -> "Ballot":
@@ -145,7 +166,8 @@ class Ballot(Model):
         if not voters or any(voter.votes < 1 or voter.model.classes != target.values for voter in voters):
             raise ValueError("its voters do not fit its classes")
         formula = parse_model(json.dumps(state["formula"])).rules
-        return cls(space, target, voters, formula, bool(state["whole"]), origin, formula.rules)
+        whole, ranked = bool(state["whole"]), bool(state.get("ranked", False))
+        return cls(space, target, voters, formula, whole, origin, formula.rules, ranked)
 
     def __str__(self) -> str:
         return str(self.formula)

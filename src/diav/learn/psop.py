@@ -15,8 +15,8 @@ from diav.jit.jobs import distribute
 from diav.learn.ballot import Ballot, Voter
 from diav.learn.classes import teachable
 from diav.learn.options import check_count, option
-from diav.learn.sop import Truths, class_order
-from diav.learn.weights import ClassWeight, class_weight_option, without_negligible
+from diav.learn.sop import Truths, class_order, fitted_part
+from diav.learn.weights import ClassWeight, class_weight_option
 
 MOST_RUNS = 10_000
 _RUNS_PER_TASK = 8
@@ -45,7 +45,7 @@ class ProbabilisticSOP:
     def learn(self, examples: Examples) -> Ballot:
         """The vote for labelled examples."""
         examples, _ = teachable(examples, self.class_weight)
-        truths, classes = Truths.of(without_negligible(examples)), examples.classes
+        truths, classes = Truths.of(fitted_part(examples)), examples.classes
         *covered, default = class_order(examples, self.default_class)
         sides = [truths.sides(label) for label in covered]
 

@@ -1,6 +1,7 @@
 """Which values of a column of many codes a learner may name, so that it cannot memorise the rare ones."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,12 +50,75 @@ def unnameable(column: Column, examples: Examples) -> list[int]:
     if len(column.attribute.values) <= MANY_VALUES:
         return []
     present = np.bincount(column.data + 1, minlength=len(column.attribute.values) + 1)[1:] > 0
-    return list(np.flatnonzero(present & (nameable_counts(column, examples) == 0)).tolist())
+    silent = present if _is_independent(column, examples) else nameable_counts(column, examples) == 0
+    return list(np.flatnonzero(present & silent).tolist())
 
 
 def is_noise(column: Column, examples: Examples) -> bool:
-    """Whether a column has many values, and none that a learner may name."""
-    return len(column.attribute.values) > MANY_VALUES and not nameable_counts(column, examples).any()
+    """Whether a column has many values, which are all rare and silent or show no link with the class."""
+    if len(column.attribute.values) <= MANY_VALUES:
+        return False
+    return not nameable_counts(column, examples).any() or _is_independent(column, examples)
+
+
+def without_noise(examples: Examples) -> Examples:
+    """The examples without their columns of random codes, unless they have no others."""
+    columns = tuple(column for column in examples.columns if not is_noise(column, examples))
+    return replace(examples, columns=columns) if 0 < len(columns) < len(examples.columns) else examples
+
+
+def _is_independent(column: Column, examples: Examples) -> bool:
+    """Whether many codes say nothing of the class: together, one by one, or given any one other column.
+
+    However often they repeat, a learner that cannot ignore an attribute would fit their noise.
+    """
+    if column.attribute.kind is not Kind.NOMINAL or examples.origin.declared:
+        return False
+    codes, labels, counts = column.data.astype(np.intp) + 1, examples.labels.data, examples.counts
+    if np.count_nonzero(np.bincount(codes)[1:]) <= MANY_VALUES:
+        return False
+    labels = labels.astype(np.intp)
+    if _chi_square_score(codes, labels, counts, np.zeros_like(codes)) > DEVIATIONS:
+        return False
+    if not _uninformative(codes, labels, counts, int(codes.max()) + 1).all():
+        return False
+    # Each other column is one more chance for noise to pass.
+    bar = math.sqrt(DEVIATIONS**2 + 2 * math.log(len(examples.columns)))
+    others = (other for other in examples.columns if other.name != column.name)
+    return all(_chi_square_score(codes, labels, counts, _strata(other, counts)) <= bar for other in others)
+
+
+def _strata(column: Column, counts: Floats | None) -> NDArray[np.intp]:
+    """Each row's value from 1 or, for a number, its side of the mean rank. A gap is 0."""
+    if not column.is_numeric:
+        return column.data.astype(np.intp) + 1
+    ranks = np.unique(column.data, return_inverse=True)[1]
+    return np.where(column.gaps(), 0, 1 + (ranks > np.average(ranks, weights=counts)))
+
+
+def _chi_square_score(
+    codes: NDArray[np.intp], labels: NDArray[np.intp], counts: Floats | None, strata: NDArray[np.intp]
+) -> float:
+    """Pearson's chi-square of codes and classes, summed over strata, as a standard normal score.
+
+    Its mean is the exact one for fixed margins (Haldane, 1940), since most cells are nearly empty. The
+    cube root makes it normal (Wilson and Hilferty, 1931).
+    """
+    classes, width = int(labels.max()) + 1, int(codes.max()) + 1
+    groups, group = np.unique(strata * width + codes, return_inverse=True)
+    cells, cell = np.unique(group * classes + labels, return_inverse=True)
+    margins, margin = np.unique(strata * classes + labels, return_inverse=True)
+    observed, totals = np.bincount(cell, counts), np.bincount(strata, counts)
+    expected = np.bincount(group, counts)[group] * np.bincount(margin, counts)[margin] / totals[strata]
+    cell_expected = np.empty(len(cells))
+    cell_expected[cell] = expected
+    statistic = max(float((observed**2 / cell_expected).sum() - totals.sum()), 0.0)
+    freedom = (np.bincount(groups // width) - 1) * (np.bincount(margins // classes) - 1)
+    mean = float((freedom * totals / np.maximum(totals - 1, 1)).sum())
+    if not mean:
+        return 0.0
+    variance = 2 / (9 * mean)
+    return (math.cbrt(statistic / mean) - 1 + variance) / math.sqrt(variance)
 
 
 def _uninformative(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from diav.core.covers import rules_of
 from diav.core.cube_search import Flags
+from diav.core.errors import listing
 from diav.core.examples import Examples
 from diav.core.minimiser import minimise_cells
 from diav.core.rule import Rule
@@ -27,6 +28,7 @@ from diav.learn.exact import (
 )
 from diav.learn.levels import levels_of, threshold_between
 from diav.learn.options import check_choice, check_count, option
+from diav.learn.rare_values import without_noise
 from diav.learn.weights import ClassWeight, class_weight_option, effective_weights, without_negligible
 
 Method = Literal["auto", "exact", "heuristic"]
@@ -86,7 +88,11 @@ class SOP:
     def learn(self, examples: Examples) -> RuleSet:
         """The rule set for labelled examples."""
         examples, _ = teachable(examples, self.class_weight)
-        model = self.cover(Truths.of(without_negligible(examples)), examples)
+        usable = fitted_part(examples)
+        model = self.cover(Truths.of(usable), examples)
+        if codes := [name for name in examples.space.names if name not in usable.space.names]:
+            note = f"Left out, since their many values say nothing of the class: {listing(codes)}."
+            model = replace(model, notes=(*model.notes, note))
         if not (wrong := sum(map(model.wrong, (*model.rules, model.default)))):
             return model
         note = f"Examples that share a cell with a heavier class, and are overruled: {wrong:,.10g}."
@@ -113,11 +119,16 @@ class SOP:
     def all_covers(self, examples: Examples, most: int = MOST_COVERS) -> dict[str, Covers]:
         """The minimal covers of each class but the default."""
         examples, _ = teachable(examples, self.class_weight)
-        truths = Truths.of(without_negligible(examples))
+        truths = Truths.of(fitted_part(examples))
         return {
             examples.classes[label]: listed_covers(truths.space, *truths.sides(label), self.time_limit, most)
             for label in class_order(examples, self.default_class)[:-1]
         }
+
+
+def fitted_part(examples: Examples) -> Examples:
+    """What an exact fit sees: no row of negligible weight, and no column of random codes."""
+    return without_negligible(without_noise(examples))
 
 
 def minimised(

@@ -15,6 +15,7 @@ from diav.jit.libraries import openmp_after_fork
 from diav.learn.adapter import Adapted, Adapter, softmax
 from diav.learn.features import Coder, Features
 from diav.learn.options import check_choice, check_count, check_number, option
+from diav.learn.weights import class_scales
 
 Kernel = Literal["rbf", "linear"]
 MOST_KERNEL_ROWS = 100_000
@@ -247,3 +248,19 @@ class MLP(Adapter):
         return MLPClassifier(
             self.hidden, solver=solver, alpha=self.decay, max_iter=self.passes, random_state=self.seed
         )
+
+    def fit(self, features: Features, rows: Examples) -> Any:
+        """The network. Weighted classes are fitted at their effective sample sizes, and the odds corrected.
+
+        The penalty on large weights would otherwise flatten what many light rows show of a class. The
+        correction is that for a case-control sample (King and Zeng, 2001).
+        """
+        if (scales := class_scales(rows)) is None:
+            return super().fit(features, rows)
+        labels = rows.labels.data
+        weights = np.asarray(rows.total_weights) * scales[labels]
+        weights *= rows.n_seen / weights.sum()
+        network = self.classifier(len(rows)).fit(features.matrix(rows), labels, sample_weight=weights)
+        shifts = np.log(scales[network.classes_])
+        network.intercepts_[-1] -= np.diff(shifts) if len(shifts) == 2 else shifts
+        return network

@@ -75,6 +75,9 @@ class Contest:
         ballot = learn_votes(table, self.classes, self.limits, self.scales)
         if not ballot.proven:
             return listed
+        # Weights can make a class too light for its rules to save bits, however well the rows prove them.
+        if self.scales is not None and not listed.rules:
+            return ballot
         # A voter's say is shrunk, so it overfits less than its length suggests, and pays less for it.
         price = min(math.sqrt(rows) / 300, 0.5)
         briefer = listed.surprise + price * _bits(listed) <= ballot.surprise + price * _bits(ballot)
