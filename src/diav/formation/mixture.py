@@ -89,7 +89,7 @@ def estimate(sample: Sample, labels: Labels) -> Mixture:
     members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
     sizes = members.sum(1)
     means = members @ sample.numbers / sizes[:, None]
-    residuals = sample.numbers - means[labels]
+    residuals = sample.numbers - means.take(labels, 0)
     return Mixture(sizes, means, members @ sample.words, residuals.T @ residuals)
 
 
@@ -106,25 +106,31 @@ def _word_fit(sample: Sample, sizes: Floats, counts: Floats) -> Floats:
     return fit
 
 
-def _number_fit(sample: Sample, shared: Floats, precision: Floats, components: int) -> float:
+def _number_fits(sample: Sample, shared: Floats, precisions: Floats, components: Labels) -> Floats:
     """The numbers' log-likelihood, less BIC's penalty and what fitting the means takes from the covariance.
+
+    The first axis of each array runs over several mixtures.
 
     A column is charged no more than it gains, alone or given the others. One that gains less could have
     one mean for all components, so columns of noise do not hide small groups.
     """
     rows = len(sample.numbers)
-    charge = ((components - 1) * math.log(rows) + rows * math.log(rows / max(rows - components, 0.5))) / 2
-    ratios = np.maximum(sample.variances / shared.diagonal(), precision.diagonal() / sample.precisions)
-    charges = np.minimum(rows * np.log(ratios) / 2, charge).sum()
-    return float(-rows * np.linalg.slogdet(shared)[1] / 2 - charges - components * math.log(rows) / 2)
+    charge = (
+        (components - 1) * math.log(rows) + rows * np.log(rows / np.maximum(rows - components, 0.5))
+    ) / 2
+    alone, given_others = shared.diagonal(0, 1, 2), precisions.diagonal(0, 1, 2)
+    ratios = np.maximum(sample.variances / alone, given_others / sample.precisions)
+    charges = np.minimum(rows * np.log(ratios) / 2, charge[:, None]).sum(1)
+    fits: Floats = -rows * np.linalg.slogdet(shared)[1] / 2 - charges - components * math.log(rows) / 2
+    return fits
 
 
 def score(sample: Sample, labels: Labels) -> float:
     """The log-likelihood of the rows with their labels, less the penalties, up to a constant."""
     mixture = estimate(sample, labels)
-    shared = covariance(sample, mixture.scatter)
-    numbers = _number_fit(sample, shared, inverse(shared), len(mixture.sizes))
-    return numbers + float(_word_fit(sample, mixture.sizes, mixture.counts).sum())
+    shared = covariance(sample, mixture.scatter)[None]
+    [numbers] = _number_fits(sample, shared, inverse(shared), np.array([len(mixture.sizes)]))
+    return float(numbers + _word_fit(sample, mixture.sizes, mixture.counts).sum())
 
 
 def log_shares(mixture: Mixture, left_out: int = 0) -> Floats:
@@ -156,8 +162,11 @@ def redistribute(sample: Sample, labels: Labels) -> Labels:
     """Move every row to its likeliest component, a few times over: classification EM."""
     for _ in range(SWEEPS):
         mixture = estimate(sample, labels)
-        slopes = np.linalg.solve(covariance(sample, mixture.scatter), mixture.means.T)
-        fits = sample.numbers @ slopes + (np.log(mixture.sizes) - (mixture.means * slopes.T).sum(1) / 2)
+        if sample.numbers.size:
+            slopes = np.linalg.solve(covariance(sample, mixture.scatter), mixture.means.T)
+            fits = sample.numbers @ slopes + (np.log(mixture.sizes) - (mixture.means * slopes.T).sum(1) / 2)
+        else:
+            fits = np.tile(np.log(mixture.sizes), (len(labels), 1))
         if sample.words.size:
             fits += sample.words @ log_shares(mixture).T
         moved = fits.argmax(1)
@@ -216,33 +225,41 @@ def _principal_scores(points: Floats) -> Floats:
 def merge(sample: Sample, labels: Labels) -> Labels:
     """Merge the pair that costs least until one is left, and give the labels at the best score on the way."""
     sizes, means, counts, scatter = estimate(sample, labels)
-    rows, alive = len(labels), np.ones(len(sizes), bool)
-    own = _word_fit(sample, sizes, counts)
-    word_costs = own[:, None] + own - _word_fit(sample, sizes[:, None] + sizes, counts[:, None] + counts)
-    np.fill_diagonal(word_costs, np.inf)
-    owners, best, best_owners = np.arange(len(sizes)), -math.inf, np.arange(len(sizes))
-    for left in range(len(sizes), 0, -1):
-        shared = covariance(sample, scatter)
-        precision = inverse(shared)
-        reached = own[alive].sum() + _number_fit(sample, shared, precision, left)
-        if reached > best:
-            best, best_owners = reached, owners.copy()
-        if left == 1:
+    rows, count = len(labels), len(sizes)
+    alive, owners = np.ones(count, bool), np.arange(count)
+    own, word_costs = _word_fit(sample, sizes, counts), np.full((count, count), np.inf)
+    first, second = np.nonzero(owners[:, None] < owners)
+    together = _word_fit(sample, sizes[first] + sizes[second], counts[first] + counts[second])
+    word_costs[first, second] = word_costs[second, first] = own[first] + own[second] - together
+    # What each number of components scores is worked out afterwards, for all of them at once.
+    word_fits, ownerships = np.empty(count), np.empty((count, count), np.intp)
+    covariances, precisions = np.empty((2, count, *scatter.shape))
+    for turn in range(count):
+        word_fits[turn], ownerships[turn] = own[alive].sum(), owners
+        if scatter.size:
+            covariances[turn] = covariance(sample, scatter)
+            precisions[turn] = inverse(covariances[turn])
+        if turn == count - 1:
             break
-        products = means @ precision @ means.T
-        distances = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
-        weights = sizes[:, None] * sizes / (sizes[:, None] + sizes)
-        costs = word_costs + rows * np.log1p(weights * distances / rows) / 2
-        one, other = sorted(divmod(int(costs.argmin()), len(sizes)))
+        costs = word_costs
+        if scatter.size:
+            products = means @ precisions[turn] @ means.T
+            distances = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
+            weights = sizes[:, None] * sizes / (sizes[:, None] + sizes)
+            costs = word_costs + rows * np.log1p(weights * distances / rows) / 2
+        one, other = sorted(divmod(int(costs.argmin()), count))
 
-        step = means[other] - means[one]
-        scatter += weights[one, other] * step[:, None] * step
+        if scatter.size:
+            step = means[other] - means[one]
+            scatter += weights[one, other] * step[:, None] * step
+            means[one] += step * sizes[other] / (sizes[one] + sizes[other])
         sizes[one] += sizes[other]
-        means[one] += step * sizes[other] / sizes[one]
         counts[one] += counts[other]
-        alive[other], owners[owners == other] = False, one
-        together = _word_fit(sample, sizes[one] + sizes, counts[one] + counts)
         own[one] = _word_fit(sample, sizes[one], counts[one])
-        word_costs[one] = word_costs[:, one] = np.where(alive, own[one] + own - together, np.inf)
+        alive[other], owners[owners == other] = False, one
+        rest = alive.nonzero()[0]
+        together = _word_fit(sample, sizes[one] + sizes[rest], counts[one] + counts[rest])
+        word_costs[one, rest] = word_costs[rest, one] = own[one] + own[rest] - together
         word_costs[other] = word_costs[:, other] = word_costs[one, one] = np.inf
-    return renumbered(best_owners[labels])
+    scores = word_fits + _number_fits(sample, covariances, precisions, np.arange(count, 0, -1))
+    return renumbered(ownerships[scores.argmax()][labels])

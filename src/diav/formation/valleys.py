@@ -27,7 +27,7 @@ def _depths(axes: Floats) -> tuple[Floats, Floats, Floats]:
     steps = np.maximum(axes.max(0) - low, 1e-300) / BINS
     bins = np.minimum(((axes - low) / steps).astype(np.intp), BINS - 1) + np.arange(columns) * (BINS + 1) + 1
     below = np.bincount(bins.ravel(), minlength=columns * (BINS + 1)).reshape(columns, -1).cumsum(1)
-    roots = np.sqrt(below[:, _ENDS] - below[:, _STARTS])
+    roots = np.sqrt(below.take(_ENDS, 1) - below.take(_STARTS, 1))
     left, right = np.maximum.accumulate(roots, 2), np.maximum.accumulate(roots[..., ::-1], 2)[..., ::-1]
     return math.sqrt(2) * (np.minimum(left, right) - roots), low, steps
 
@@ -65,16 +65,19 @@ def valley_between(one: Floats, other: Floats) -> float:
 
 def separation(one: Floats, other: Floats) -> float:
     """The distance between the means of two sets of points, over the sum of their deviations."""
-    step = float(other.mean() - one.mean())
-    toward = math.copysign(1, step)
-    deviations = [(_deviation(one * toward), len(one)), (_deviation(other * -toward), len(other))]
+    means = float(one.sum()) / len(one), float(other.sum()) / len(other)
+    step = means[1] - means[0]
+    upward = step >= 0
+    deviations = [
+        (_deviation(one - means[0], upward), len(one)),
+        (_deviation(other - means[1], not upward), len(other)),
+    ]
     (narrow, count), (wide, _) = sorted(deviations)
     narrow += (wide - narrow) * CHANCE_ROWS / (count + CHANCE_ROWS)
     return abs(step) / max(narrow + wide, 1e-100)
 
 
-def _deviation(points: Floats) -> float:
-    """The standard deviation, or more if the upper tail is longer than a normal one."""
-    steps = points - points.mean()
-    tail = steps.max() / math.sqrt(2 * math.log(len(points) + 1))
-    return max(math.sqrt(steps @ steps / len(points)), float(tail))
+def _deviation(steps: Floats, upward: bool) -> float:
+    """The standard deviation of centred points, or more if their tail on one side is longer than normal."""
+    tail = float(steps.max() if upward else -steps.min()) / math.sqrt(2 * math.log(len(steps) + 1))
+    return max(math.sqrt(steps @ steps / len(steps)), tail)
