@@ -1,5 +1,7 @@
 """No default model is worse on its training rows than always answering the commonest class."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -61,6 +63,19 @@ def test_the_training_rows_are_predicted_once_and_not_while_fitting(name, monkey
     monkeypatch.setattr(type(learner), "chances", lambda *given: asked.append(given[2]) or chances(*given))
     model = learner.learn(examples)
     assert not asked
+    model.predict_codes(examples)
+    asked.clear()
     opened = parse_model(model_text(SavedModel(model, name))).model
     assert opened.notes == model.notes and opened.offset == model.offset
-    assert list(map(len, asked)) == [len(model.rows)]
+    assert not asked
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_support_vector_machine_errs_only_on_its_doubtful_rows(kernel, seed):
+    examples = weak_table(seed)
+    weights = np.random.default_rng(seed).lognormal(size=len(examples)) if seed % 2 else None
+    learner = registry.create("svm", {"kernel": kernel, "cost": 10.0 ** (seed % 4 - 1)})
+    model = replace(learner.learn(replace(examples, weights=weights)), known_offset=0.0)
+    wrong = model.predict_codes(model.rows) != model.rows.labels.data
+    assert learner.doubtful(model)[wrong].all()

@@ -30,6 +30,8 @@ from diav.learn.weights import ClassWeight, class_weight_option
 _BATCH_ROWS, _BATCH_NUMBERS, _BATCH_SCAN = 4096, 1 << 22, 1 << 28
 _TRIAL_ROWS, _TRIAL_DEVIATIONS = 250, 4.5
 """A lead over the commonest class of so many standard errors, on at least so many rows, is beyond doubt."""
+_FEW_DOUBTFUL = 1 / 3
+"""A share of the rows that is no more work to predict than the samples may be."""
 _LEAST_CHANCE = 1e-300
 
 
@@ -67,6 +69,10 @@ class Adapter(ABC):
     def scanned(self, model: "Adapted") -> int:
         """How many training rows a prediction goes through, which says how many Ctrl-C can wait for."""
         return len(getattr(model.fitted, "support_", ()))
+
+    def doubtful(self, model: "Adapted") -> NDArray[np.bool_]:
+        """The training rows that the fit does not prove to be classified correctly."""
+        return np.ones(len(model.rows), bool)
 
     def learn(self, examples: Examples) -> "Adapted":
         """The model of labelled examples."""
@@ -220,6 +226,12 @@ def _offset(model: Adapted) -> float:
     """The `baseline_offset` of a model on its training rows."""
     rows = model.rows
     weights, commonest = np.asarray(rows.total_weights), commonest_class(rows)
+    doubtful, labels = model.learner.doubtful(model), rows.labels.data
+    if doubtful.mean() < _FEW_DOUBTFUL:
+        right = ~doubtful
+        right[doubtful] = model.predict_codes(rows.take(doubtful)) == labels[doubtful]
+        if weights[right].sum() >= weights[labels == commonest].sum():
+            return 0.0
     # Asking about every row can take longer than fitting, so growing samples are asked first.
     drawn = np.random.default_rng(0).choice(len(rows), len(rows) // 3, p=weights / weights.sum())
     start, stop, lead, variance = 0, _TRIAL_ROWS, 0.0, 0.0

@@ -96,6 +96,16 @@ class SVM(Adapter):
             )
         return SVC(C=self.cost, kernel=self.kernel)
 
+    def doubtful(self, model: Adapted) -> NDArray[np.bool_]:
+        """The support vectors at their upper bound. Any other row is on its own side of every margin."""
+        fitted = model.fitted
+        if not hasattr(fitted, "support_"):
+            return super().doubtful(model)
+        bounds = self.cost * np.asarray(model.rows.total_weights)[fitted.support_]
+        doubtful = np.zeros(len(model.rows), bool)
+        doubtful[fitted.support_] = np.abs(fitted.dual_coef_).max(axis=0) >= bounds * (1 - 1e-6)
+        return doubtful
+
 
 @dataclass(frozen=True)
 class NaiveBayes(Adapter):
