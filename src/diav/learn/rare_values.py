@@ -21,6 +21,8 @@ DEVIATIONS = 3.0
 """The standard errors by which the rare values together must beat the overall shares, to be named."""
 SIGNIFICANCE = 0.01
 """The chance that a column of random codes has one rare value that is named on its own evidence."""
+_MOST_CELLS = 1 << 18
+"""With more pairs of a code and a class, a column gets only the test of its rare values."""
 
 
 def nameable_counts(column: Column, examples: Examples) -> Floats:
@@ -74,46 +76,50 @@ def _is_independent(column: Column, examples: Examples) -> bool:
     """
     if column.attribute.kind is not Kind.NOMINAL or examples.origin.declared:
         return False
-    codes, labels, counts = column.data.astype(np.intp) + 1, examples.labels.data, examples.counts
-    if np.count_nonzero(np.bincount(codes)[1:]) <= MANY_VALUES:
+    shape, counts = (len(column.attribute.values) + 1, len(examples.classes)), examples.counts
+    size = math.prod(shape)
+    if size > _MOST_CELLS:
         return False
-    labels = labels.astype(np.intp)
-    if _chi_square_score(codes, labels, counts, np.zeros_like(codes)) > DEVIATIONS:
+    cells = (column.data.astype(np.intp) + 1) * shape[1] + examples.labels.data
+    table = np.bincount(cells, counts, size).reshape(shape)
+    if np.count_nonzero(table[1:].any(axis=1)) <= MANY_VALUES or _chi_square_score(table[None]) > DEVIATIONS:
         return False
-    if not _uninformative(codes, labels, counts, int(codes.max()) + 1).all():
+    codes, labels = np.nonzero(table)
+    if not _uninformative(codes, labels, table[codes, labels].astype(np.float64), len(table)).all():
         return False
     # Each other column is one more chance for noise to pass.
     bar = math.sqrt(DEVIATIONS**2 + 2 * math.log(len(examples.columns)))
-    others = (other for other in examples.columns if other.name != column.name)
-    return all(_chi_square_score(codes, labels, counts, _strata(other, counts)) <= bar for other in others)
+    for other in examples.columns:
+        if other.name != column.name:
+            strata = _strata(other, counts)
+            tables = np.bincount(strata * size + cells, counts, (int(strata.max()) + 1) * size)
+            if _chi_square_score(tables.reshape(-1, *shape)) > bar:
+                return False
+    return True
 
 
 def _strata(column: Column, counts: Floats | None) -> NDArray[np.intp]:
-    """Each row's value from 1 or, for a number, its side of the mean rank. A gap is 0."""
-    if not column.is_numeric:
+    """Each row's value from 1, and 0 for a gap. Numbers and many values are halved at their mean."""
+    if not column.is_numeric and len(column.attribute.values) <= MANY_VALUES:
         return column.data.astype(np.intp) + 1
-    ranks = np.unique(column.data, return_inverse=True)[1]
-    return np.where(column.gaps(), 0, 1 + (ranks > np.average(ranks, weights=counts)))
+    known = ~column.gaps()
+    finite = known & np.isfinite(column.data)
+    shares = finite if counts is None else finite * counts
+    mean = (np.where(finite, column.data, 0) * (shares / max(shares.sum(), 1))).sum()
+    return known.astype(np.intp) + (known & (column.data > mean))
 
 
-def _chi_square_score(
-    codes: NDArray[np.intp], labels: NDArray[np.intp], counts: Floats | None, strata: NDArray[np.intp]
-) -> float:
-    """Pearson's chi-square of codes and classes, summed over strata, as a standard normal score.
+def _chi_square_score(tables: NDArray[Any]) -> float:
+    """Pearson's chi-square, summed over tables of shape (strata, codes, classes), as a normal score.
 
-    Its mean is the exact one for fixed margins (Haldane, 1940), since most cells are nearly empty. The
-    cube root makes it normal (Wilson and Hilferty, 1931).
+    Its mean is the exact one for fixed margins, since most cells are nearly empty. The cube root makes it
+    normal (Wilson and Hilferty, 1931).
     """
-    classes, width = int(labels.max()) + 1, int(codes.max()) + 1
-    groups, group = np.unique(strata * width + codes, return_inverse=True)
-    cells, cell = np.unique(group * classes + labels, return_inverse=True)
-    margins, margin = np.unique(strata * classes + labels, return_inverse=True)
-    observed, totals = np.bincount(cell, counts), np.bincount(strata, counts)
-    expected = np.bincount(group, counts)[group] * np.bincount(margin, counts)[margin] / totals[strata]
-    cell_expected = np.empty(len(cells))
-    cell_expected[cell] = expected
-    statistic = max(float((observed**2 / cell_expected).sum() - totals.sum()), 0.0)
-    freedom = (np.bincount(groups // width) - 1) * (np.bincount(margins // classes) - 1)
+    by_code, by_class = tables.sum(axis=2, dtype=np.float64), tables.sum(axis=1, dtype=np.float64)
+    totals = by_class.sum(axis=1)
+    expected = by_code[:, :, None] * (by_class / np.maximum(totals, 1)[:, None])[:, None]
+    statistic = float(((tables - expected) ** 2 / np.where(expected > 0, expected, 1)).sum())
+    freedom = (np.count_nonzero(by_code, axis=1) - 1) * (np.count_nonzero(by_class, axis=1) - 1)
     mean = float((freedom * totals / np.maximum(totals - 1, 1)).sum())
     if not mean:
         return 0.0
