@@ -45,7 +45,7 @@ class Counts(NamedTuple):
         """
         have = *self.features.shape, self.moments.shape[1]
         need = nodes, len(encoder.values), len(encoder.quantities)
-        if all(old >= new for old, new in zip(have, need, strict=True)):
+        if have[0] >= need[0] and have[1] >= need[1] and have[2] >= need[2]:
             return self
         shape = [old if old >= new else max(new, old + old // 2) for old, new in zip(have, need, strict=True)]
         if max(have[0], final // 4) < nodes <= final:

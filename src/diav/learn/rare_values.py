@@ -106,7 +106,7 @@ def _strata(column: Column, counts: Floats | None) -> NDArray[np.intp]:
     finite = known & np.isfinite(column.data)
     shares = finite if counts is None else finite * counts
     mean = (np.where(finite, column.data, 0) * (shares / max(shares.sum(), 1))).sum()
-    return known.astype(np.intp) + (known & (column.data > mean))
+    return np.where(known, 1 + (column.data > mean), 0)
 
 
 def _chi_square_score(tables: NDArray[Any]) -> float:
