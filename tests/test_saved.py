@@ -8,6 +8,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from headless import Bench
 from hypothesis import given
@@ -26,6 +27,14 @@ def test_every_kind_has_a_file():
     assert {json.loads(path.read_bytes()).get("kind") for path in SAVED.glob("*.json")} >= set(KINDS)
 
 
+@pytest.mark.filterwarnings("ignore:.*holds the training rows")
+@pytest.mark.parametrize("name", registry.LEARNERS)
+def test_a_migrated_model_is_saved_again_with_its_answers(tmp_path, name):
+    diav.load(SAVED / f"{name}.json").save(tmp_path / "again.json")
+    answers = diav.load(tmp_path / "again.json").predict(TABLE)
+    assert "".join(label[0] for label in answers) == ANSWERS[name]["answers"]
+
+
 @pytest.mark.parametrize("name", registry.LEARNERS)
 def test_a_classifier_predicts_as_it_did(name):
     model = diav.load(SAVED / f"{name}.json")
@@ -39,6 +48,14 @@ def test_a_hierarchy_sorts_as_it_did_and_goes_on_learning(name):
     answers = "".join(map(str, model.predict(TABLE)))
     assert {"answers": answers, "concepts": len(list(model.hierarchy_.walk()))} == ANSWERS[name]
     assert model.partial_fit(TABLE).hierarchy_.count() == 16 + len(TABLE)
+
+
+@pytest.mark.parametrize("name", [*registry.LEARNERS, *registry.FORMERS])
+def test_a_file_of_version_2_reads_a_table_by_its_formats(name):
+    folder = SAVED.with_name("v2")
+    rows = pd.read_csv(folder / "table.csv", sep=";").drop(columns=["order", "risen"])
+    answers = "".join(map(str, diav.load(folder / f"{name}.json").predict(rows)))
+    assert answers == json.loads((folder / "answers.json").read_bytes())[name]["answers"]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +112,12 @@ ODD = st.sampled_from([None, -1, 0, 1, 7, 10**12, 10**400, float("nan"), 1e308, 
 @pytest.mark.parametrize("names", [registry.LEARNERS, registry.FORMERS], ids=["classifier", "hierarchy"])
 @given(st.data())
 def test_a_damaged_file_gives_a_model_or_our_error(tmp_path_factory, names, data):
-    part = document = json.loads((SAVED / f"{data.draw(st.sampled_from(list(names)))}.json").read_bytes())
+    folder, name = (
+        data.draw(st.sampled_from(sorted(SAVED.parent.glob("v*")))),
+        data.draw(st.sampled_from(list(names))),
+    )
+    part = document = json.loads((folder / f"{name}.json").read_bytes())
+    table = TABLE if folder == SAVED else diav.read_table(folder / "table.csv")
     while True:
         key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
         if not (isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 3))):
@@ -104,4 +126,4 @@ def test_a_damaged_file_gives_a_model_or_our_error(tmp_path_factory, names, data
     part[key] = data.draw(ODD)
     (path := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(document))
     with suppress(diav.DiavError):
-        assert len(diav.load(path).predict(TABLE)) == len(TABLE)
+        assert len(diav.load(path).predict(table)) == len(table)
