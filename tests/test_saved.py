@@ -27,7 +27,6 @@ def test_every_kind_has_a_file():
     assert {json.loads(path.read_bytes()).get("kind") for path in SAVED.glob("*.json")} >= set(KINDS)
 
 
-@pytest.mark.filterwarnings("ignore:.*holds the training rows")
 @pytest.mark.parametrize("name", registry.LEARNERS)
 def test_a_migrated_model_is_saved_again_with_its_answers(tmp_path, name):
     diav.load(SAVED / f"{name}.json").save(tmp_path / "again.json")

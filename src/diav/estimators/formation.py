@@ -18,8 +18,10 @@ from diav.formation import filling, saved
 from diav.formation.clustering import Clustering, examples_for
 from diav.formation.hierarchy import Guess, Hierarchy
 from diav.formation.stream import as_records
+from diav.formats.document import undamaged
 from diav.formats.files import FilePath
 from diav.formats.frames import column_names, library_of, named_series
+from diav.learn.options import check_count
 
 if TYPE_CHECKING:
     from diav.draw.diagram import Diagram
@@ -159,6 +161,9 @@ def restored(document: Mapping[str, Any]) -> ConceptFormer:
         **saved.options_of(tree)
     )
     estimator.hierarchy_, estimator.n_clusters = tree, document.get("clusters")
+    if estimator.n_clusters is not None:
+        with undamaged("hierarchy"):
+            check_count("n_clusters", estimator.n_clusters)
     names = list(tree.encoder.fields)  # If the file does not say, names like an array's were made up.
     estimator._named = bool(document.get("named", names != column_names(None, len(names))))
     return estimator

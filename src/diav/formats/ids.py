@@ -40,13 +40,14 @@ def is_code_name(name: str) -> bool:
 def is_id(name: str, column: Column) -> bool:
     """Whether a column identifies rows, or holds free text, by its name and its values."""
     attribute = column.attribute
-    if len(column) < 3 or attribute.scale is not float:
+    has_few_values = not column.is_numeric and len(attribute.values) < min(
+        ENOUGH_ROWS * DISTINCT_SHARE, len(column)
+    )
+    if len(column) < 3 or has_few_values or attribute.scale is not float:
         return False
     is_named = bool(re.fullmatch(_ID_NAME, name) or re.fullmatch(_PERSON_NUMBER, name))
     if attribute.numbers is not None:
         return _is_numeric_id(column) if is_named else _is_named_counter(column)
-    if len(attribute.values) < min(ENOUGH_ROWS * DISTINCT_SHARE, len(column)):
-        return False
     rows = int(np.count_nonzero(column.data >= 0)) if attribute.missing else len(column)
     if len(attribute.values) * _ROWS_AN_ID < rows:
         return False

@@ -18,7 +18,7 @@ _MOST_PADDED_LABELS = 60
 """Months, days, hours, minutes and states are padded, and so few values lose little as words."""
 _COMMA_CURRENCIES = ("€", "eur", "r$", "kr", "zł", "kč", "ft", "lei", "tl")
 """Those that are often written with a point between thousands."""
-_ENOUGH_NUMBERS = 10_000
+_ENOUGH_NUMBERS = 2000
 """A sample of so many tells how large a column's numbers are."""
 _POINT_CURRENCIES = ("$", "us$", "a$", "c$", "£", "¥", "₹", "usd", "gbp", "aud", "nzd", "jpy", "cny", "inr")
 _NO_THOUSANDS = re.compile(r"\.(?![0-9]{3}(?![0-9eE]))|(?<![0-9])0\.|[0-9]{4}")
@@ -180,7 +180,7 @@ def with_range(column: Column, format: NumberFormat, any_scale: bool = False) ->
     numbers = (
         column.data[:: len(column) // _ENOUGH_NUMBERS + 1] if column.is_numeric else column.value_numbers()
     )
-    largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
+    largest = float(np.fmax.reduce(np.abs(numbers), initial=0))
     magnitude = 0.0 if any_scale else 10.0 ** math.ceil(math.log10(min(max(largest, 1), 1e6)))
     is_boolean = column.attribute.values == ("0", "1")
     if math.isinf(largest) and "∞" not in format.marks:  # Exported SQL must then look out for `inf`.

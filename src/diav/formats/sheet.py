@@ -32,7 +32,8 @@ Target = Choice | Literal[False] | None
 Types = Mapping[str, str] | Mapping[int, str] | Mapping[Choice, str]
 """Columns, each with one of `column_types.TYPES`."""
 
-_ROWS_FOR_THREADS = 30_000
+_ROWS_FOR_THREADS = {False: 30_000, True: 200_000}
+"""By whether the source is typed, which leaves little to convert."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,13 @@ class Sheet:
                 )
 
             used = [name for name in names if name != chosen and name not in left_out]
-            results = dict(zip(used, parallel_map(read, used, len(self) > _ROWS_FOR_THREADS), strict=True))
+            results = dict(
+                zip(
+                    used,
+                    parallel_map(read, used, len(self) > _ROWS_FOR_THREADS[self.context.typed]),
+                    strict=True,
+                )
+            )
             readings = {name: result for name, result in results.items() if isinstance(result, Reading)}
             left_out |= {name: result for name, result in results.items() if isinstance(result, str)}
             columns = tuple(reading.column for reading in readings.values())

@@ -108,7 +108,8 @@ def _from_arrow(name: str, field: "ArrowColumn") -> Column | None:
     if field.is_category:
         values, codes = arrow.coded(array)
         return category_column(name, values.to_pylist(), codes, kind.ordered)
-    if field.is_text or field.is_nested:
+    is_coded_text = pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
+    if field.is_text or is_coded_text or field.is_nested:
         return None
     if field.period:
         return _from_items(name, field.cells())
