@@ -202,6 +202,8 @@ def _parsed(text: bytes | memoryview, dialect: Dialect, width: int, has_quotes: 
     names = list(map(str, range(width)))
     # Each column of each block costs some microseconds, so wide rows need larger blocks.
     block = min(max(_BLOCK, width << 14), 16 * _BLOCK)
+    # Each thread gets a block, as long as that holds a row of the longest cells.
+    block = min(block, max(len(text) // thread_count() + 1, width * csv.field_size_limit()))
     read = partial(
         arrow_csv.read_csv,
         pa.BufferReader(text),
