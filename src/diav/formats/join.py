@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from diav.core.column import EXACT, Column, distinct_numbers
+from diav.core.column import EXACT, Column, code_type, distinct_numbers
 from diav.core.moments import has_times, moments_at
 from diav.core.words import number_text
 from diav.formats.cells import Cells, Field
@@ -52,7 +52,9 @@ def _spelled(column: Column, spell: Spell, gap: str) -> Column | Cells:
     else:
         discrete = column.discrete()
         words, codes = list(discrete.attribute.values), discrete.data
-    return Cells([*map(spell, words), gap], np.where(column.gaps(), len(words), codes.astype(np.intp)))
+    codes = codes.astype(code_type(len(words)))
+    codes[column.gaps()] = len(words)
+    return Cells([*map(spell, words), gap], codes)
 
 
 def _speller(field: Field, gap: str) -> Speller:
