@@ -240,6 +240,7 @@ def _read_words(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any])
     format = attribute.word_format
     position = {value: code for code, value in enumerate(attribute.values)}
     known = position.copy()
+    unseen: dict[str | None, str] = {}
     table = []
     for cell in [*cells, None]:
         code = known.get(cell) if isinstance(cell, str) else None
@@ -249,6 +250,7 @@ def _read_words(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any])
             code = attribute.spellings.get(format.key(cell))
         if code is None:
             word = cell_text(cell).strip(PADDING) if format.trim else cell_text(cell)
+            word = unseen.setdefault(format.key(cell), word)
             code = position.setdefault(format.other or word, len(position))
         table.append(code)
     _refuse_lost_digits(attribute, cells, codes)
