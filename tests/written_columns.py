@@ -57,6 +57,8 @@ QUANTITIES = {
     "short": moments("{m}/{d}/{0:%y}"),
     "year first": moments("{:%y-%m-%d}"),
     "named": moments("{d} {0:%b %Y}", "{0:%A, %B} {d}, {0:%Y}", "{:%d-%b-%y %H:%M}", "{:%d%b%Y}"),
+    "months": moments("{:%Y-%m}", "{m}/{0:%Y}"),
+    "named months": moments("{:%b-%Y}", "{:%B %Y}"),
     "compact": moments("{:%Y%m%d}"),
     "clock": moments("{:%H:%M}"),
     "seconds": moments("{h}:{0:%M:%S}", "{:%I:%M %p}"),

@@ -223,6 +223,11 @@ def _date_steps(format: DateFormat) -> list[Step]:
         arms = [f"WHEN LENGTH(a) = 4 THEN {place('ymd')}"]
         if "names" in format.forms:
             arms.insert(0, f"WHEN named IS NOT NULL THEN {'named' if letter == 'm' else place('dmy')}")
+        if "months" in format.forms:
+            of_month = {"y": "CASE WHEN LENGTH(a) = 4 THEN a ELSE b END", "d": "'1'"}
+            month = "CASE WHEN LENGTH(a) = 4 THEN b ELSE a END"
+            of_month["m"] = f"COALESCE(named, {month})" if "names" in format.forms else month
+            arms.insert(0, f"WHEN c = '' THEN {of_month[letter]}")
         if format.order == "dmy":
             return f"CASE {' '.join(arms)} ELSE {place('dmy')} END"
         if format.order == "ymd":

@@ -47,6 +47,8 @@ _MEASURE_NAME = (
 )
 _NO_DATE = r"\d{8}$|\d\d([-.])\d\d\1\d\d(?!\d)|[A-Za-z]+,? (\d+ [A-Za-z]|[A-Za-z])"
 """Forms that are read as dates only today: `20240131`, `31.01.24`, `31-01-24` and those with a weekday."""
+_NO_AMOUNT = r"[A-Z]|kr|.*(?:[(₽₩₺₪₫₴₦฿]|-$|\ sq\ |[0-9](?:[KMGT]B|lbs?|oz|ft|mph|km/h|kWh?|hp|min)$)"
+"""Amounts that are read as numbers only today."""
 _CONDITION = re.compile(rf"""(\[\s*({QUOTED}|[^\[\]"<>=!≠≤≥;:\n]+)\s*[<>=!≠≤≥:])([^\];]*)""")
 _DATE_DIGITS = re.compile(r"(?<![\w:+-])(\d{8})(?:\.(\d+))?(?![\w:+-])")
 
@@ -152,7 +154,7 @@ def _were_numbers(texts: Sequence[str]) -> bool:
         marks &= numeral.readings().keys()
     if not units - {""}:
         return bool(marks)
-    were_amounts = not any(re.match(r"[A-Z]|.*[(-]$|.*\(", text) for text in texts)
+    were_amounts = not any(re.match(_NO_AMOUNT, text) for text in texts)
     return bool(marks) and len(units - {""}) == 1 and were_amounts and _was_measurement(texts)
 
 
@@ -162,7 +164,7 @@ def _date_type(texts: Sequence[str]) -> str:
     for text in texts:
         if re.match(_NO_DATE, text) or (written := split_date(text)) is None:
             return ""
-        if not fitting_orders([written]):
+        if not fitting_orders([written]) or {"loose", "months"}.intersection(written.forms):
             return ""
         has_short_years |= max(map(len, written.fields)) < 4
     orders = fitting_orders(open_dates(texts), ("dmy", "mdy"))

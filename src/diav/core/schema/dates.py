@@ -20,6 +20,11 @@ _NAMED_DATES = (
     re.compile(rf"{_WEEKDAY}(?P<day>\d\d?)[-. ]*{_MONTH}[-, ]*(?P<year>\d{{4}}|\d\d){_TIME}"),
     re.compile(rf"{_WEEKDAY}{_MONTH} (?P<day>\d\d?),? (?P<year>\d{{4}}|\d\d){_TIME}"),
 )
+_MONTHS_ALONE = (
+    re.compile(r"(?P<year>(?:1[5-9]|2[01])\d\d)[-/](?P<month>\d\d)"),
+    re.compile(r"(?P<month>\d\d?)/(?P<year>(?:1[5-9]|2[01])\d\d)"),
+    re.compile(rf"{_MONTH}[- ](?P<year>\d{{4}})"),
+)
 _CLOCK_ALONE = re.compile(
     r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
     r"(?:[.,](?P<decimals>\d+))? ?(?P<half>[ap]m)?"
@@ -37,7 +42,7 @@ class WrittenDate(NamedTuple):
     seconds: int
     """Its time of day, less its offset from UTC."""
     forms: tuple[str, ...]
-    """Which of `compact`, `loose`, `names`, `times` and `zones` it is written with."""
+    """Which of `compact`, `loose`, `months`, `names`, `times` and `zones` it is written with."""
 
     def field(self, letter: str, order: str) -> str:
         """The digits of its `d`, `m` or `y`."""
@@ -69,6 +74,17 @@ def split_date(text: str) -> WrittenDate | None:
         if match := pattern.fullmatch(text):
             month = str(MONTHS.index(match["month"]) + 1)
             return _with_time(match, (match["day"], month, match["year"]), ("dmy",), ("names",))
+    return _first_of_month(text)
+
+
+def _first_of_month(text: str) -> WrittenDate | None:
+    """A month such as `2024-01`, `1/2024` or `jan 2024` counts as its first day."""
+    for pattern in _MONTHS_ALONE:
+        if match := pattern.fullmatch(text):
+            if match["month"] in MONTHS:
+                month = str(MONTHS.index(match["month"]) + 1)
+                return WrittenDate((match["year"], month, "1"), ("ymd",), 0, ("months", "names"))
+            return WrittenDate((match["year"], match["month"], "1"), ("ymd",), 0, ("months",))
     return None
 
 
