@@ -336,3 +336,9 @@ def test_a_stated_number_lets_fractions_pass_for_percentages(cli):
 def test_empty_and_repeated_names_are_written_back(cli, margins):
     Path("new.csv").write_text(",margin,note,note\n0,60,a,b\n1,20,c,d\n")
     assert cli("predict m.json new.csv").startswith(",margin,note,note,prediction,")
+
+
+def test_a_point_beside_semicolons_is_in_doubt_if_training_had_none(cli, margins):
+    Path("new.csv").write_text("name;margin\nA;80\nB;1.000\n")
+    assert "line 3: 'margin' must hold numbers" in cli("predict m.json new.csv", 2)
+    assert cli("predict m.json new.csv --type margin=number:comma --json")["predictions"] == [1, 1]

@@ -98,7 +98,7 @@ def _refuse_other_decimal(name: str, cells: Cells, texts: Sequence[str], format:
     readings = {text: numeral.readings() for text in texts if (numeral := split_numeral(text))}
     contrary = next((text for text, own in readings.items() if own and format.decimal not in own), None)
     doubtful = next((text for text, own in readings.items() if len(set(own.values())) > 1), None)
-    if contrary and doubtful:
+    if format.decimal and contrary and doubtful:
         doubt = f"{contrary!r} in {name!r} lacks training's decimal mark, so {doubtful!r} is in doubt."
         raise AmbiguousColumn(doubt, cells.row_of(doubtful), name, ["number:point", "number:comma"])
 
