@@ -137,70 +137,83 @@ class Sheet:
         `attributes` are those of a model or a space. Their columns are read by their formats.
         """
         with located(self.origin.source), at_lines(self.line_of):
-            names = list(self.fields)
-            kept = {choose(choice, names) for choice in _several(keep)}
+            kept = self._chosen(keep)
             known = self._found([*self.known, *attributes])
             trained = self._found(self.like.attributes if self.like else ())
-            typed = (name for name in self.types if self.origin.left_out.get(name) not in ("weight", "count"))
-            wanted = {*kept, *known, *typed}
-            left_out = {name: why for name, why in self._unwanted().items() if name not in wanted}
-            left_out |= {choose(choice, names): "ignored" for choice in _several(ignore)}
-            chosen, why_target = self._target(target, left_out)
-            left_out.pop(chosen or "", None)
+            left_out = self._left_out({*kept, *known}, self._chosen(ignore))
+            class_name, why_target = self._target(target, left_out)
+            left_out.pop(class_name or "", None)
 
-            position = {name: at for at, name in enumerate(names)}
-
-            def read(name: str) -> Reading | str:
-                report("reading", position[name] / len(names))
-                if name in known:
-                    return Reading(self._read_as(name, known[name]))
-                return (
-                    self._optional(name, trained.get(name))
-                    if self.like
-                    else self._inferred(name, name in kept)
-                )
-
-            used = [name for name in names if name != chosen and name not in left_out]
-            results = dict(
-                zip(
-                    used,
-                    parallel_map(read, used, len(self) > _ROWS_FOR_THREADS[self.context.typed]),
-                    strict=True,
-                )
-            )
-            readings = {name: result for name, result in results.items() if isinstance(result, Reading)}
-            left_out |= {name: result for name, result in results.items() if isinstance(result, str)}
-            columns = tuple(reading.column for reading in readings.values())
-            if chosen is not None:
-                readings[chosen] = self._classes(chosen, (trained | known).get(chosen))
+            used = [name for name in self.fields if name != class_name and name not in left_out]
+            readings, reasons = self._read(used, kept, known, trained)
+            columns = {name: reading.column for name, reading in readings.items()}
+            if class_name is not None:
+                readings[class_name] = self._classes(class_name, (trained | known).get(class_name))
             if not self.origin.has_header:
-                refuse_misplaced(
-                    [
-                        (own, readings[name].column)
-                        for name, own in (trained | known).items()
-                        if name in readings
-                    ]
-                )
-            labels = None if chosen is None else readings[chosen].column
+                expected = (trained | known).items()
+                refuse_misplaced([(own, readings[name].column) for name, own in expected if name in readings])
+
+            labels = None if class_name is None else readings[class_name].column
             if self.like and labels is not None and labels.gaps().all():
                 labels, why_target = None, ""
             origin = replace(
-                self.origin,
-                columns=tuple(names),
-                why_target=why_target,
-                left_out=left_out,
-                notes=(
-                    *self.origin.notes,
-                    *(f"{name!r} {note}" for name, (_, note) in readings.items() if note),
-                ),
-                stated=tuple(
-                    name for name, own in self.types.items() if name != chosen or own.kind == "words"
-                ),
-                attributes=tuple(reading.column.attribute for reading in readings.values()),
+                self._origin_of(readings, class_name), why_target=why_target, left_out=left_out | reasons
             )
-            by_name = {column.name: column for column in columns}
-            rows = None if self.source is None else SourceRows(self.source, by_name)
-            return Examples(columns, labels, self.weights, self.name, origin, self.counts, rows)
+            rows = None if self.source is None else SourceRows(self.source, columns)
+            return Examples(
+                tuple(columns.values()), labels, self.weights, self.name, origin, self.counts, rows
+            )
+
+    def _chosen(self, choices: Iterable[Choice] | Choice) -> list[str]:
+        several = [choices] if isinstance(choices, str | int) else choices
+        names = list(self.fields)
+        return [choose(choice, names) for choice in several]
+
+    def _left_out(self, wanted: set[str], ignored: Sequence[str]) -> dict[str, str]:
+        """The columns that are not read, with the reasons. A stated type wants any but weights and counts."""
+        typed = {name for name in self.types if self.origin.left_out.get(name) not in ("weight", "count")}
+        unwanted = {
+            name: why for name, why in self._unwanted().items() if name not in wanted and name not in typed
+        }
+        return unwanted | dict.fromkeys(ignored, "ignored")
+
+    def _read(
+        self,
+        names: Sequence[str],
+        kept: Sequence[str],
+        known: Mapping[str, Attribute],
+        trained: Mapping[str, Attribute],
+    ) -> tuple[dict[str, Reading], dict[str, str]]:
+        """Some columns as attributes, and the reason for each that turns out to be none."""
+        is_kept = set(kept).__contains__
+
+        def read(at: int) -> Reading | str:
+            report("reading", at / len(names))
+            name = names[at]
+            if name in known:
+                return Reading(self._read_as(name, known[name]))
+            if self.like:
+                return self._optional(name, trained.get(name))
+            return self._inferred(name, is_kept(name))
+
+        is_long = len(self) > _ROWS_FOR_THREADS[self.context.typed]
+        results = list(zip(names, parallel_map(read, range(len(names)), is_long), strict=True))
+        readings = {name: result for name, result in results if isinstance(result, Reading)}
+        return readings, {name: result for name, result in results if isinstance(result, str)}
+
+    def _origin_of(self, readings: Mapping[str, Reading], class_name: str | None) -> Origin:
+        """The sheet's origin, with what was decided in reading its columns."""
+        notes = (f"{name!r} {reading.note}" for name, reading in readings.items() if reading.note)
+        return replace(
+            self.origin,
+            columns=tuple(self.fields),
+            notes=(*self.origin.notes, *notes),
+            # Only the type `words` says that the many numbers of a class column are classes.
+            stated=tuple(
+                name for name, own in self.types.items() if name != class_name or own.kind == "words"
+            ),
+            attributes=tuple(reading.column.attribute for reading in readings.values()),
+        )
 
     def _unwanted(self) -> dict[str, str]:
         earlier = self.like.left_out if self.like else {}
@@ -219,7 +232,7 @@ class Sheet:
         if target is False:
             return None, ""
         if self.like:
-            found = Vocabulary(names).find(class_name(self.like, target) or self.declared_target or "")
+            found = Vocabulary(names).find(_class_name_in(self.like, target) or self.declared_target or "")
             return (None, "") if found is None else (names[found], "as in training")
         if target is not None:
             return choose(target, names), "as asked"
@@ -294,7 +307,7 @@ class Sheet:
         if self.origin.has_header and (like.has_header or not self.fields.keys().isdisjoint(names)):
             self._refuse_repeats(like)
             return replace(self, like=like)
-        if len(self.fields) == len(names) - 1 and (absent := class_name(like, target)) in names:
+        if len(self.fields) == len(names) - 1 and (absent := _class_name_in(like, target)) in names:
             names.remove(absent)
         if len(self.fields) != len(names):
             raise DiavError(
@@ -314,13 +327,9 @@ class Sheet:
         )
 
 
-def class_name(like: Origin, target: Target) -> str | None:
+def _class_name_in(like: Origin, target: Target) -> str | None:
     """The name that the class had in a training table."""
     if target is None or target is False:
         return like.columns[-1] if target is None and like.why_target == "the last column" else None
     is_name = isinstance(target, str) and not target.isdigit()
     return str(target) if is_name else choose(target, like.columns)
-
-
-def _several(choices: Iterable[Choice] | Choice) -> Iterable[Choice]:
-    return [choices] if isinstance(choices, str | int) else choices
