@@ -185,6 +185,28 @@ def test_a_model_learned_from_a_typed_frame(zone):
         ] == expected
 
 
+@pytest.mark.parametrize(("slow", "expected"), [("0:00:09.75", "c0"), ("0:00:10", "rest")])
+def test_bare_seconds_keep_their_fractions_if_training_had_any(slow, expected, tmp_path):
+    (path := tmp_path / "t.csv").write_text("lap,y\n" + f"0:00:09,a\n{slow},b\n" * 5)
+    examples = diav.read_table(path)
+    model = list_of([Condition("lap", ">", (examples["lap"].attribute.scale(9.25),))], examples)
+    frame = pd.DataFrame({"lap": [9.5, 9.125]})
+    answers = [expected, "rest"]
+    assert model.predict(diav.read_table(frame, like=model)).tolist() == answers
+    assert [*map(python_function(model), frame.to_dict("records"))] == answers
+    assert from_sqlite(frame, to_sql(model)) == answers
+    frame.to_csv(later := tmp_path / "later.csv", index=False)
+    assert from_duckdb(later, to_sql(model)) == answers
+
+
+@pytest.mark.parametrize("rare", ["inf", "-inf"])
+def test_one_infinite_number_in_a_long_column(rare, tmp_path):
+    cells = [rare if row == 1 else f"{row % 50}.5" for row in range(2500)]
+    (path := tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{cell},a\n" for cell in cells))
+    conditions = [Condition("x", ">", (100.0,)), Condition("x", "<", (-100.0,))]
+    assert_one_answer(list_of(conditions, diav.read_table(path)), path)
+
+
 @pytest.fixture
 def all_formats(tmp_path):
     names = ["plain", "dmy", "clock", "colour"]

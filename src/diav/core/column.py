@@ -146,10 +146,9 @@ class Column:
             )
             return self if was_read and extends else self._as_words(attribute)
         if own.numbers is None or own.scale is not attribute.scale:
-            if self.is_numeric and own.scale is float and attribute.scale is Clock:  # Durations are seconds.
-                clock = attribute.quantity_format
-                seconds = self.data if isinstance(clock, ClockFormat) and clock.fractions else self.data // 1
-                return Column.from_numbers(attribute.name, seconds, format=clock)
+            clock = attribute.format
+            if self.is_numeric and own.scale is float and isinstance(clock, ClockFormat):  # Bare seconds.
+                return Column.from_numbers(attribute.name, clock.rounded(self.data), format=clock)
             discrete = self.discrete()
             return read_cells(attribute, discrete.attribute.values, discrete.data)
         if own.format is not attribute.format and isinstance(attribute.format, NumberFormat):

@@ -18,7 +18,7 @@ class Quantities(NamedTuple):
     def read(self, cell: Any) -> float:
         """A cell's number, or its seconds."""
         if self.holds == "times" and isinstance(cell, Real) and not is_missing(cell):
-            return float(cell) // 1
+            return float(self.format.rounded(float(cell)))
         number = self.format.read(cell)
         return math.nan if number is None else float(number)
 

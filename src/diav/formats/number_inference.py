@@ -177,12 +177,11 @@ def _decimal_mark(name: str, cells: Cells, numerals: dict[str, Numeral], usual: 
 
 def with_range(column: Column, format: NumberFormat, any_scale: bool = False) -> Column:
     """The column with a format that knows how large its numbers are, unless they may be on `any_scale`."""
-    numbers = (
-        column.data[:: len(column) // _ENOUGH_NUMBERS + 1] if column.is_numeric else column.value_numbers()
-    )
-    largest = float(np.fmax.reduce(np.abs(numbers), initial=0))
+    numbers = column.data if column.is_numeric else column.value_numbers()
+    sample = numbers[:: len(numbers) // _ENOUGH_NUMBERS + 1] if column.is_numeric else numbers
+    largest = float(np.fmax.reduce(np.abs(sample), initial=0))
     magnitude = 0.0 if any_scale else 10.0 ** math.ceil(math.log10(min(max(largest, 1), 1e6)))
     is_boolean = column.attribute.values == ("0", "1")
-    if math.isinf(largest) and "∞" not in format.marks:  # Exported SQL must then look out for `inf`.
+    if "∞" not in format.marks and np.isinf(numbers).any():  # Exported SQL must then look out for `inf`.
         format = format._replace(marks=format.marks + "∞")
     return column.formatted(format._replace(magnitude=magnitude, boolean=is_boolean))

@@ -164,14 +164,15 @@ def seconds(column: str, format: DateFormat | ClockFormat) -> str:
         total = f"days * {DAY} + day_seconds - CASE WHEN zone LIKE '-%' THEN -1 ELSE 1 END * ({offset})"
     else:
         steps += _clock_steps("diav_cell")
-        arms = "WHEN diav_cell NOT LIKE '%:%' THEN hours"  # A bare number is seconds.
+        total = "day_seconds"
         if format.order == "ms":
-            arms += " WHEN LENGTH(tail) = 2 THEN day_seconds / 60"
-        total = f"CASE {arms} ELSE day_seconds END"
+            total = "CASE WHEN LENGTH(tail) = 2 THEN day_seconds / 60 ELSE day_seconds END"
         if format.fractions:
             decimals = _first_digits("SUBSTR(LTRIM(tail, '0123456789:'), 2)")
             whole = f"CASE WHEN SUBSTR(tail, 3, 1) IN ('.', ',') THEN day_seconds / 60 ELSE {total} END"
             total = f"{whole} + CAST('0.' || {decimals} || '0' AS DOUBLE PRECISION)"
+        bare_seconds = "CAST(diav_cell AS DOUBLE PRECISION)" if format.fractions else "hours"
+        total = f"CASE WHEN diav_cell LIKE '%:%' THEN {total} ELSE {bare_seconds} END"
     return _chained(steps, total)
 
 

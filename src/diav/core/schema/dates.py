@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from diav.core.schema.cells import cell_text, is_missing, means_no_quantity
 
@@ -188,4 +188,8 @@ class ClockFormat(NamedTuple):
             seconds = clock[0] // 60 if clock[1] and self.order == "ms" else clock[0]
         else:
             raise ValueError("Write it as 09:30 or 09:30:15, or leave it empty.")
-        return float(seconds if self.fractions else seconds // 1)
+        return float(self.rounded(seconds))
+
+    def rounded(self, seconds: Any) -> Any:
+        """Seconds, or an array of them, as finely as training had them."""
+        return seconds if self.fractions else seconds // 1
