@@ -105,11 +105,6 @@ def model_of(learner: Learner, training: Examples) -> Model:
     return learner.learn(training)
 
 
-def weights_of(examples: Examples) -> NDArray[np.float64]:
-    """Each row's weight times its count."""
-    return np.ones(len(examples)) if examples.total_weights is None else examples.total_weights
-
-
 class Score(NamedTuple):
     """The accuracy on one fold, and the weight of its rows."""
 
@@ -119,7 +114,9 @@ class Score(NamedTuple):
 
 def score_of(learner: Learner, trial: Trial) -> Score:
     """Learn, and measure."""
-    return Score(model_of(learner, trial.training).accuracy(trial.test), float(weights_of(trial.test).sum()))
+    return Score(
+        model_of(learner, trial.training).accuracy(trial.test), float(trial.test.weights_or_ones().sum())
+    )
 
 
 def pooled(scores: Sequence[Score]) -> float:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diav.audit.evaluation import Plan, learner_of, model_of, weights_of
+from diav.audit.evaluation import Plan, learner_of, model_of
 from diav.audit.outcomes import aligned
 from diav.core.examples import Examples
 from diav.core.model import Model
@@ -191,7 +191,7 @@ class _Job(NamedTuple):
         (training, test), random = self.plan.trial(fold), np.random.default_rng([self.seed, fold, 1])
         training = training if share == 1 else _part(training, share, random)
         model = model_of(self.learner, training)
-        said, weights = model.predict_codes(test), weights_of(test)
+        said, weights = model.predict_codes(test), test.weights_or_ones()
         held_out = float(np.average(said == test.labels.data, weights=weights))
         step = Step(training.n_seen, model.accuracy(training) if self.curve else 0.0, held_out)
         if share < 1:

@@ -24,6 +24,7 @@ QuantityFormat = NumberFormat | DateFormat | ClockFormat
 CellFormat = QuantityFormat | WordFormat
 
 OTHER = "(other)"
+_QUANTITY_TYPES = {float: "number", Moment: "date", Clock: "time"}
 _LABEL_TYPES: dict[str, Callable[[str], Any]] = {
     "": str,
     "int": int,
@@ -118,6 +119,11 @@ class Attribute:
         if self.dated:
             return Moment
         return Clock if isinstance(self.format, ClockFormat) else float
+
+    @property
+    def type_name(self) -> str:
+        """What it holds, as a user states that: `words`, `number`, `date` or `time`."""
+        return "words" if self.numbers is None else _QUANTITY_TYPES[self.scale]
 
     @cached_property
     def quantity_format(self) -> QuantityFormat:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from diav.core.attribute import Attribute, CellFormat, Kind, QuantityFormat
 from diav.core.errors import CellError, DiavError, unknown
-from diav.core.moments import Clock, Moment, quantity_text
+from diav.core.moments import quantity_text
 from diav.core.schema.cells import PADDING, cell_text
 from diav.core.schema.dates import ClockFormat
 from diav.core.schema.numerals import NumberFormat
@@ -22,7 +22,6 @@ EXACT = 2**53
 """From here on, neighbouring integers can be one float."""
 
 _BATCH = 1 << 15
-_HOLDS = {float: "numbers", Moment: "dates", Clock: "times"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,13 +137,11 @@ class Column:
         """The column as a known attribute reads it, in its spelling and order. Unseen words come last."""
         own = self.attribute
         if attribute.numbers is None:
-            was_read = (
-                own.format is not None and own.format is attribute.format and own.name == attribute.name
-            )
-            extends = (
-                own.values[: len(attribute.values)] == attribute.values and not attribute.word_format.other
-            )
-            return self if was_read and extends else self._as_words(attribute)
+            was_read = own.format is not None and own.format is attribute.format
+            extends = own.name == attribute.name and own.values[: len(attribute.values)] == attribute.values
+            if was_read and extends and not attribute.word_format.other:
+                return self
+            return self._as_words(attribute)
         if own.numbers is None or own.scale is not attribute.scale:
             clock = attribute.format
             if self.is_numeric and own.scale is float and isinstance(clock, ClockFormat):  # Bare seconds.
@@ -215,7 +212,7 @@ def read_cells(attribute: Attribute, cells: Sequence[Any], codes: NDArray[Any]) 
             numbers[code] = format.read(cell)
         except (ValueError, OverflowError) as error:
             for row in np.flatnonzero(codes == code)[:1].tolist():  # A category may have no row.
-                raise _unreadable(attribute.name, _HOLDS[attribute.scale], row, cell, error) from None
+                raise _unreadable(attribute.name, f"{attribute.type_name}s", row, cell, error) from None
         if code % 4096 == 4095:
             report("reading")
     return quantities_at(attribute.name, numbers, codes, attribute.dated, format)

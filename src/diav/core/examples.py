@@ -134,6 +134,10 @@ class Examples:
             return self.counts if self.weights is None else self.weights
         return self.weights * self.counts
 
+    def weights_or_ones(self) -> NDArray[np.float64]:
+        """`total_weights`, with 1 for each row if there are none."""
+        return np.ones(len(self)) if self.total_weights is None else self.total_weights
+
     @property
     def n_seen(self) -> int:
         """The number of rows, each as often as it was seen."""

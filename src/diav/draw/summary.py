@@ -157,7 +157,7 @@ class _Cells:
         offsets = np.zeros(len(table), np.intp)
         if summary.examples is not None:
             offsets = summary.layout.offsets(summary.space.cells_of(summary.examples))
-        weights = np.ones(len(table)) if table.total_weights is None else table.total_weights
+        weights = table.weights_or_ones()
         amounts = np.bincount(offsets, weights, len(self.fills))
         self.occupied = amounts > 0
         self._write(amounts, Marks("", offsets, 0.33, bold=False))

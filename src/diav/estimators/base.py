@@ -24,6 +24,7 @@ from diav.formats import export
 from diav.formats.document import undamaged
 from diav.formats.files import FilePath
 from diav.formats.frames import (
+    class_name_of,
     column_from,
     column_names,
     frame_sheet,
@@ -72,7 +73,7 @@ class RuleClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         `sample_weight` says how much each row matters, on any scale. A row with a count of k in `counts`
         acts as k copies of it.
         """
-        examples = X if isinstance(X, Examples) else training_rows(X, self.types, _class_name(y))
+        examples = X if isinstance(X, Examples) else training_rows(X, self.types, class_name_of(y))
         learner = self.as_learner(examples.origin.left_out)
         if y is not None:
             labels, target = _classes(y)
@@ -236,13 +237,9 @@ def restored(saved: SavedModel) -> RuleClassifier:
         return estimator._adopt(saved.model, labels)
 
 
-def _class_name(y: Any) -> str:
-    return str(getattr(y, "name", None) or "class")
-
-
 def _classes(y: Any, name: str | None = None) -> tuple[NDArray[Any], Column]:
     """The class column, and for each of its classes the label as the user gave it."""
-    name = name or _class_name(y)
+    name = name or class_name_of(y)
     if (not isinstance(y, list) and getattr(y, "ndim", 1) != 1) or not hasattr(y, "__len__"):
         y = column_or_1d(y, warn=True)
     column = column_from(name, y)

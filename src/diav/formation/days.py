@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from diav.core.moments import in_utc, moment_number, quantity_text
+from diav.core.moments import moment_number, quantity_text
 from diav.core.schema.dates import DAY, DateFormat
 
 _EPOCH = datetime(1970, 1, 1)
@@ -23,8 +23,7 @@ def days_in(item: Any, words: bool) -> float | None:
         return None if seconds is None else seconds / DAY
     if not isinstance(item, date):
         return None
-    moment = in_utc(item) if isinstance(item, datetime) else datetime.combine(item, time())
-    return (moment.replace(microsecond=0) - _EPOCH).total_seconds() / DAY
+    return moment_number(item if isinstance(item, datetime) else datetime.combine(item, time())) / DAY
 
 
 def moment_after(days: float, grain: int) -> datetime:

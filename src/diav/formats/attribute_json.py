@@ -14,6 +14,7 @@ from diav.core.schema.words import WordFormat
 from diav.core.words import just_above, just_below
 
 _FIRST_YEAR_OF_VERSION_1 = 1969
+_ORDERS = [sorted(order) for order in ("", "dmy", "hm", "ms")]
 _SECONDS = range(int(moment_number(datetime.min)), int(moment_number(datetime.max)) + 1)
 
 
@@ -80,9 +81,6 @@ def parse_format(entry: Mapping[str, Any]) -> CellFormat:
     if fields.get("decimal", "") not in ("", ".", ",") or sorted(fields.get("order", "")) not in _ORDERS:
         raise ValueError("a format has an unknown decimal mark or order")
     return format
-
-
-_ORDERS = [sorted(order) for order in ("", "dmy", "hm", "ms")]
 
 
 def _checked(name: str, value: Any, default: Any) -> Any:

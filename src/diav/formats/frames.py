@@ -36,7 +36,7 @@ def from_frame(
     columns = _each(column_from, labels, series)
     target = None
     if y is not None:
-        name = str(getattr(y, "name", None) or "class")
+        name = class_name_of(y)
         target = infer_classes(name, field_of(name, y), Context(typed=True)).column
     return Examples(
         tuple(columns),
@@ -44,6 +44,11 @@ def from_frame(
         None if weights is None else np.asarray(weights, np.float64),
         origin=Origin(columns=tuple(labels), has_header=given is not None),
     )
+
+
+def class_name_of(y: Any) -> str:
+    """The name of a class column: a series' own, if it has one."""
+    return str(getattr(y, "name", None) or "class")
 
 
 def training_rows(X: Any, types: Mapping[str, str] | None = None, class_name: str = "class") -> Examples:

@@ -40,9 +40,8 @@ def is_code_name(name: str) -> bool:
 def is_id(name: str, column: Column) -> bool:
     """Whether a column identifies rows, or holds free text, by its name and its values."""
     attribute = column.attribute
-    has_few_values = not column.is_numeric and len(attribute.values) < min(
-        ENOUGH_ROWS * DISTINCT_SHARE, len(column)
-    )
+    fewest_values = min(ENOUGH_ROWS * DISTINCT_SHARE, len(column))
+    has_few_values = not column.is_numeric and len(attribute.values) < fewest_values
     if len(column) < 3 or has_few_values or attribute.scale is not float:
         return False
     is_named = bool(re.fullmatch(_ID_NAME, name) or re.fullmatch(_PERSON_NUMBER, name))

@@ -28,6 +28,7 @@ from diav.formats.number_inference import (
     are_codes,
     may_have_thousands,
     number_format,
+    numbers_by_item,
     plain_numbers,
     with_range,
 )
@@ -121,9 +122,8 @@ def with_usual_format(column: Column, zoned: bool = False) -> Column:
 
 
 def _kind_of(attribute: Attribute) -> str:
-    if attribute.numbers is None:
-        return "words"
-    return "date" if attribute.dated else "number"
+    """The stated type under which a typed column stays as it is. A duration is a number of seconds."""
+    return "number" if attribute.type_name == "time" else attribute.type_name
 
 
 def _words(name: str, field: Field, context: Context) -> Reading:
@@ -233,7 +233,7 @@ def _are_plainly_words(items: Sequence[Any]) -> bool:
     return not (re.search(r"\d|inf|∞", whole) and _START_OF_QUANTITY.search(whole))
 
 
-def _from_cells(name: str, cells: Cells, context: Context) -> Reading | None:
+def _from_cells(name: str, cells: Cells, context: Context) -> Reading:
     stated = context.stated
     if not stated.kind and _are_plainly_words(cells.items[:_SAMPLE]):
         return _words(name, cells, context)
@@ -266,9 +266,7 @@ def _from_cells(name: str, cells: Cells, context: Context) -> Reading | None:
         and isinstance(format, NumberFormat)
         and "." not in format.marks.strip(format.decimal)
     ):
-        number_of = dict(zip(texts, plain.tolist(), strict=True))
-        numbers = np.array([*map(number_of.get, cells.items), None], np.float64)
-        column = quantities_at(name, numbers, cells.codes, False, format)
+        column = quantities_at(name, numbers_by_item(cells, texts, plain), cells.codes, False, format)
     else:
         attribute = Attribute(name, kind=Kind.NUMERIC, dated=kind == "date", format=format)
         column = read_cells(attribute, cells.items, cells.codes)

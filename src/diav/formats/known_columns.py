@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from diav.core.attribute import Attribute, Kind, QuantityFormat
+from diav.core.attribute import Attribute, QuantityFormat
 from diav.core.column import Column, quantities_at, read_cells
 from diav.core.errors import DiavError, listing
 from diav.core.schema.cells import means_no_quantity
@@ -21,7 +21,7 @@ from diav.formats.cells import Cells, Field, cells_in
 from diav.formats.column_types import AmbiguousColumn, ColumnType
 from diav.formats.date_inference import fitting_orders, open_dates
 from diav.formats.inference import PLAIN_TEXT, Context
-from diav.formats.number_inference import number_format, plain_numbers
+from diav.formats.number_inference import number_format, numbers_by_item, plain_numbers
 from diav.formats.typed_columns import declared_column
 
 
@@ -78,8 +78,7 @@ def _quantities(attribute: Attribute, cells: Cells, context: Context) -> Column:
     if isinstance(format, NumberFormat):
         plain = plain_numbers(texts) if _plain_mark(format) == "." else None
         if plain is not None and set(map(type, cells.items)) <= {str, type(None)}:
-            number_of = dict(zip(texts, plain.tolist(), strict=True))
-            numbers = np.array([*map(number_of.get, cells.items), None], np.float64)
+            numbers = numbers_by_item(cells, texts, plain)
             return quantities_at(name, numbers, cells.codes, False, None).like(attribute).formatted(format)
         if format.settled:
             _refuse_other_decimal(name, cells, texts, format)
@@ -164,7 +163,7 @@ def refuse_wrong_column(attribute: Attribute, column: Column) -> None:
             f"{attribute.name!r} has no value in any row, and had one in every training row. "
             "Fill it in. If it holds formulas, save the workbook with their results."
         )
-    if attribute.kind is Kind.NUMERIC or attribute.numbers is not None or attribute.known_size < 2:
+    if attribute.numbers is not None or attribute.known_size < 2:
         return
     known = len([value for value in attribute.values if value != attribute.word_format.other])
     unseen = column.attribute.values[known:]

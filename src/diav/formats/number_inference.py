@@ -36,6 +36,12 @@ def plain_numbers(texts: Sequence[str]) -> NDArray[np.float64] | None:
         return None
 
 
+def numbers_by_item(cells: Cells, texts: Sequence[str], numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each item's number, from those of the `texts` among them. The rest are NaN, as is a last one for -1."""
+    number_of = dict(zip(texts, numbers.tolist(), strict=True))
+    return np.array([*map(number_of.get, cells.items), None], np.float64)
+
+
 def _is_padded(text: str) -> bool:
     return len(text) > 1 and text[0] == "0" and text.isdigit()
 

@@ -146,7 +146,7 @@ def _reader(model: RuleSet, attributes: dict[str, Attribute]) -> str:
 
 def _column(attribute: Attribute, conditions: Iterable[Condition]) -> str:
     if attribute.numbers is not None:
-        holds = {Moment: "dates", Clock: "times", float: "numbers"}[attribute.scale]
+        holds = f"{attribute.type_name}s"
         return f"Quantities({_constructor(attribute.quantity_format)}, {holds!r})"
     own = attribute.word_format
     format = WordFormat(own.trim, own.ignore_case, lost_in_pandas=() if own.blank else own.lost_in_pandas)

@@ -267,9 +267,8 @@ class Sheet:
             # A frame's `range(100)` is as often a measurement that somebody made up.
             if (self.origin.source or ids.is_code_name(name)) and ids.counts_rows(column):
                 return "id"
-        if self.units.get(name) and isinstance(
-            format, QuantityFormat
-        ):  # A later table may have that row too.
+        # A later table may have the row of units too.
+        if self.units.get(name) and isinstance(format, QuantityFormat):
             column = column.formatted(format._replace(missing=(*format.missing, self.units[name])))
         return Reading(column, reading.note)
 

@@ -23,7 +23,7 @@ def baseline_offset(scores: NDArray[Any], examples: Examples, step: float = 1.0)
     last margin that it must overturn by `step`. It moves the decision, and leaves the ranking of rows alone.
     """
     commonest, labels = commonest_class(examples), examples.labels.data
-    weights = np.ones(len(examples)) if examples.total_weights is None else examples.total_weights
+    weights = examples.weights_or_ones()
     scores, offset = scores.astype(np.float64), 0.0
     while True:
         predicted = scores.argmax(axis=1)

@@ -128,7 +128,7 @@ def described(table: Table) -> dict[str, Any]:
     examples, _, doubts = reading.read(table)
     sheet, stated = reading.sheet_of(table.file, table.names), dict(table.types)
     target = None if examples.target is None else examples.target.name
-    read = {attribute.name: reading.kind_of(attribute) for attribute in examples.space}
+    read = {attribute.name: attribute.type_name for attribute in examples.space}
     read |= {name: _LEFT_OUT.get(why, f"left out ({why})") for name, why in examples.origin.left_out.items()}
     read |= {doubt.column: "in doubt" for doubt in doubts}
     if doubt := reading.class_doubt(examples):

@@ -120,7 +120,7 @@ def _old_type(name: str, field: Field, typed: bool) -> str | None:
     """
     declared = declared_column(name, field)
     if declared is not None and declared.attribute.numbers is not None:
-        kind = reading.kind_of(declared.attribute)
+        kind = declared.attribute.type_name
         return None if kind == "number" and _was_index(name, declared.numbers()) else kind
     cells = cells_in(field).texts()
     texts = [text for text in cells.items if not means_no_quantity(text)]

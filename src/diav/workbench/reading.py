@@ -9,11 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
-from diav.core.attribute import Attribute
 from diav.core.column import Column
 from diav.core.errors import CellError, DiavError, listing, located
 from diav.core.examples import Examples
-from diav.core.moments import Clock
 from diav.formats.column_types import AmbiguousColumn
 from diav.learn.classes import MOST_CLASSES, check_not_measurement
 from diav.workbench.workspace import File, Table
@@ -112,9 +110,7 @@ def _attribute_doubts(sheet: "Sheet", table: Table) -> dict[str, Doubt]:
 
 def read_column(sheet: "Sheet", name: str) -> Column | None:
     """One column as it is read for an attribute, or nothing if it is left out."""
-    # A file's first column is more readily taken for row numbers, so no other may come to stand first.
-    fields = {own: sheet.fields[own] for own in (next(iter(sheet.fields)), name)}
-    columns = replace(sheet, fields=fields, source=None).examples(False, fields.keys() - {name}).columns
+    columns = replace(sheet, fields={name: sheet.fields[name]}, source=None).examples(False).columns
     return columns[0] if columns else None
 
 
@@ -124,16 +120,7 @@ def column_of_kind(sheet: "Sheet", name: str, kind: str) -> Column | None:
         column = read_column(sheet, name)
     except CellError:
         return None
-    return column if column is not None and kind_of(column.attribute) == kind else None
-
-
-def kind_of(attribute: Attribute) -> str:
-    """`words`, `number`, `date` or `time`."""
-    if attribute.numbers is None:
-        return "words"
-    if attribute.dated:
-        return "date"
-    return "time" if attribute.scale is Clock else "number"
+    return column if column is not None and column.attribute.type_name == kind else None
 
 
 def class_doubt(examples: Examples) -> Doubt | None:
