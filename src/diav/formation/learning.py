@@ -18,7 +18,7 @@ from diav.formation.search import (
     new_child,
     place,
 )
-from diav.formation.sorting import Within, group_choices, group_likelihood, likelihood
+from diav.formation.sorting import Within, choices, group_likelihood, likelihood
 from diav.formation.stream import Rows
 from diav.jit.kernel import borrowing_kernel, kernel
 
@@ -61,7 +61,7 @@ def learn(
             tree.acuities[quantity] = scale if scale > 0 else -scale * math.sqrt(scatter / max(known, 1.0))
         node, room = root, min(bound, tree.ledger[LIVE] + SPARE)
         if within.grouped:
-            node = homes[row] if homes[row] > 0 else group_choices(tree, within, rows, row)[0]
+            node = homes[row] if homes[row] > 0 else choices(tree, within, root, rows, row)[0]
             may_start = homes[row] == ANY_OR_NEW and tree.ledger[LIVE] < room
             if may_start and _is_novel(tree, within, root, node, rows, row):
                 node = new_child(tree, root, empty, empty)

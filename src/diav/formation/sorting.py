@@ -94,31 +94,17 @@ def group_likelihood(tree: Tree, within: Within, node: int, rows: Rows, row: int
 
 
 @kernel
-def group_choices(tree: Tree, within: Within, rows: Rows, row: int) -> Any:
-    """`choices` among the groups."""
-    best = second = tree.links[0, FIRST]
-    best_score = second_score = most = -math.inf
-    child, least = best, math.inf
-    while child != NONE:
-        independent, coupled = group_likelihood(tree, within, child, rows, row)
-        fit = independent + coupled
-        score, least, most = fit + math.log(tree.sizes[child]), min(least, fit), max(most, fit)
-        if score > best_score:
-            second, second_score, best, best_score = best, best_score, child, score
-        elif score > second_score:
-            second, second_score = child, score
-        child = tree.links[child, NEXT]
-    return best, second, most > least + TELLING
-
-
-@kernel
-def choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
+def choices(tree: Tree, within: Within, node: int, rows: Rows, row: int) -> Any:
     """The two likeliest children, and whether the row's cells tell the children apart."""
     best = second = tree.links[node, FIRST]
     best_score = second_score = most = -math.inf
     child, least = best, math.inf
     while child != NONE:
-        fit = likelihood(tree, child, rows, row)
+        if node == 0 and within.grouped:
+            independent, coupled = group_likelihood(tree, within, child, rows, row)
+            fit = independent + coupled
+        else:
+            fit = likelihood(tree, child, rows, row)
         score, least, most = fit + math.log(tree.sizes[child]), min(least, fit), max(most, fit)
         if score > best_score:
             second, second_score, best, best_score = best, best_score, child, score
@@ -129,10 +115,10 @@ def choices(tree: Tree, node: int, rows: Rows, row: int) -> Any:
 
 
 @kernel
-def _promise(tree: Tree, node: int, rows: Rows, row: int) -> float:
+def _promise(tree: Tree, within: Within, node: int, rows: Rows, row: int) -> float:
     """The likelihood of a row in the leaf that the likeliest children lead to."""
     while tree.links[node, FIRST] != NONE:
-        node = choices(tree, node, rows, row)[0]
+        node = choices(tree, within, node, rows, row)[0]
     return likelihood(tree, node, rows, row)
 
 
@@ -151,13 +137,10 @@ def sort(
         paths[row, 0] = levels[row] = 0
         promise = math.inf
         while tree.links[node, FIRST] != NONE and depth < deepest:
-            if depth == 0 and within.grouped:
-                node, second, telling = group_choices(tree, within, rows, row)
-            else:
-                node, second, telling = choices(tree, node, rows, row)
+            node, second, telling = choices(tree, within, node, rows, row)
             if look_ahead and depth == 0:
-                promise = _promise(tree, node, rows, row)
-            rival = _promise(tree, second, rows, row) if look_ahead else -math.inf
+                promise = _promise(tree, within, node, rows, row)
+            rival = _promise(tree, within, second, rows, row) if look_ahead else -math.inf
             if rival > promise + TELLING:
                 node, promise, telling = second, rival, True
             depth += 1
