@@ -16,7 +16,7 @@ from diav.core.schema.cells import cell_text
 from diav.core.words import Vocabulary
 
 
-class ColumnType(NamedTuple):
+class FittedType(NamedTuple):
     """How a column was typed in fitting. By default, nothing is known."""
 
     numeric: bool = False
@@ -28,9 +28,9 @@ class ColumnType(NamedTuple):
 
 Columns = Sequence[FrameColumn | None]
 """All that an estimator takes, in its order. `None` stands for a column that an earlier step makes."""
-Types = dict[Hashable, ColumnType]
+Types = dict[Hashable, FittedType]
 
-_NUMERIC, _UNKNOWN = ColumnType(numeric=True), ColumnType()
+_NUMERIC, _UNKNOWN = FittedType(numeric=True), FittedType()
 _MOST_COMPARED = 200
 """So many of a column's distinct cells are enough to recognise it among lists of categories."""
 _MEMBERS = (
@@ -107,7 +107,7 @@ def _column_transformer_types(step: Any, later: Sequence[Any], columns: Columns)
     return column_types(later, outputs) | types
 
 
-def _own_types(model: Any, columns: Columns) -> list[ColumnType]:
+def _own_types(model: Any, columns: Columns) -> list[FittedType]:
     """By position, the types that a single estimator tells."""
     libraries, count = libraries_of(model), len(columns)
     if (booster := lightgbm_booster(model)) is not None:
@@ -122,22 +122,22 @@ def _own_types(model: Any, columns: Columns) -> list[ColumnType]:
     if not _is_sklearns(model) or not hasattr(model, "n_features_in_") or hasattr(model, "func"):
         return []
     if hasattr(model, "categories_"):
-        return [ColumnType(categories=list(values)) for values in model.categories_]
+        return [FittedType(categories=list(values)) for values in model.categories_]
     if getattr(model, "is_categorical_", None) is not None:  # Histogram gradient boosting.
         return [_UNKNOWN if is_categorical else _NUMERIC for is_categorical in model.is_categorical_]
     return [_NUMERIC] * count
 
 
-def _xgboost_types(booster: Any) -> list[ColumnType]:
+def _xgboost_types(booster: Any) -> list[FittedType]:
     """`feature_types` has `c` for a category. Only since 3.1 does a booster store their values too."""
     kinds = booster.feature_types or ["float"] * booster.num_features()
     if not booster.feature_names:  # It was fitted on an array, where a category is its code.
         return [_NUMERIC] * len(kinds)
-    types = [ColumnType(categorical=True) if kind == "c" else _NUMERIC for kind in kinds]
+    types = [FittedType(categorical=True) if kind == "c" else _NUMERIC for kind in kinds]
     if "c" in kinds and hasattr(booster, "get_categories"):
         for at, (_, stored) in enumerate(booster.get_categories(export_to_arrow=True).to_arrow()):
             if stored is not None:
-                types[at] = ColumnType(categorical=True, categories=_stored_categories(stored))
+                types[at] = FittedType(categorical=True, categories=_stored_categories(stored))
     return types
 
 
@@ -150,7 +150,7 @@ def _stored_categories(array: Any) -> list[Any]:
     return [word.decode(errors="replace") for word in array.view(pyarrow.binary()).to_pylist()]
 
 
-def _lightgbm_types(booster: Any, columns: Columns) -> list[ColumnType]:
+def _lightgbm_types(booster: Any, columns: Columns) -> list[FittedType]:
     """`pandas_categorical` lists the values of each categorical column in turn, but not which they were.
 
     `feature_infos` rules out the columns whose numbers were not codes of a list. Among the others, those
@@ -170,7 +170,7 @@ def _lightgbm_types(booster: Any, columns: Columns) -> list[ColumnType]:
         for number in possible:
             scores[number, at] = 1 + bool(info.get("values")) / 2 + _share_among(cells, lists[number])
     for at, values in zip(sorted(linear_sum_assignment(scores, maximize=True)[1]), lists, strict=False):
-        types[at] = ColumnType(categorical=True, categories=values)
+        types[at] = FittedType(categorical=True, categories=values)
     return types
 
 

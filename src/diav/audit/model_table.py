@@ -9,7 +9,7 @@ import numpy as np
 
 from diav.audit.callers import Caller
 from diav.audit.fitted_inputs import Inputs
-from diav.audit.fitted_types import ColumnType, column_types
+from diav.audit.fitted_types import FittedType, column_types
 from diav.audit.templates import Template, is_native, native_template
 from diav.audit.user_frame import FrameColumn, user_columns
 from diav.core.errors import DiavError, listing, plural
@@ -95,13 +95,13 @@ def _frame(caller: Caller, columns: Sequence[FrameColumn]) -> Any:
     import pandas
 
     types = column_types([caller.estimator], columns)
-    series = [_typed(own, types.get(own.label, ColumnType()), caller.takes == "anything") for own in columns]
+    series = [_typed(own, types.get(own.label, FittedType()), caller.takes == "anything") for own in columns]
     frame = pandas.DataFrame(dict(enumerate(series))).set_axis([own.label for own in columns], axis="columns")
     nameless = caller.inputs.names is None and caller.inputs.n_columns is not None
     return frame.to_numpy() if nameless and not any(own.categorical for own in types.values()) else frame
 
 
-def _typed(column: FrameColumn, kind: ColumnType, for_function: bool) -> Any:
+def _typed(column: FrameColumn, kind: FittedType, for_function: bool) -> Any:
     """A column's cells. They change only where the model tells that it was fitted on another type."""
     import pandas
 

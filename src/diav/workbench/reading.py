@@ -29,7 +29,7 @@ class Doubt(NamedTuple):
     line: int | None = None
 
 
-class Reading(NamedTuple):
+class TableReading(NamedTuple):
     """A table's examples, which lack the columns in doubt. `table` is the one that leaves those out."""
 
     examples: Examples
@@ -64,7 +64,7 @@ def sheet_of(file: File, names: File | None) -> "Sheet":
 
 
 @lru_cache(4)
-def read(table: Table) -> Reading:
+def read(table: Table) -> TableReading:
     """The table's examples, and every doubt about its columns."""
     doubts: dict[str, Doubt] = {}
     with located(table.file.name):
@@ -81,7 +81,7 @@ def read(table: Table) -> Reading:
                 for name in doubts:
                     table = table.using(name, "ignored")
             else:
-                return Reading(
+                return TableReading(
                     examples, table, tuple(doubts[name] for name in sheet.fields if name in doubts)
                 )
 
